@@ -1,0 +1,21 @@
+# The whole toolchain, without root. It also builds the portable package: the sysroot is that of CentOS 7,
+# and nvcc 12.9 is the last that compiles for sm_50 to sm_120.
+name: cublas-repro
+channels:
+  - conda-forge
+dependencies:
+  - sysroot_linux-64=2.17
+  - gxx_linux-64=12
+  - cmake>=3.25
+  - ninja
+  - cuda-version=12.9
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-driver-dev
+  - libcublas-dev
+  - fmt=10
+  - nlohmann_json=3.11
+  - cli11=2.4
+  - gtest
+  - openblas
+  - rapidcheck
