@@ -1,0 +1,49 @@
+// The device code of the patterns. Tensors are row-major floats. Every kernel takes blocks of kThreads threads and any
+// number of blocks, gives the same bits for each, and touches no memory when all its arguments are zero.
+#pragma once
+
+namespace repro {
+
+using Index = long long;
+constexpr int kThreads = 256;
+
+// One sample of a convolution.
+struct Window {
+  int channels, height, width, kernel_h, kernel_w, stride_h, stride_w, pad_h, pad_w, out_h, out_w;
+};
+
+#define REPRO_KERNELS(X)                                                                                             \
+  X(fill_value)                                                                                                      \
+  X(broadcast_bias) X(relu) X(relu_backward) X(multiply) X(complement) X(bce_log) X(bce_log_backward) X(channel_sum) \
+      X(mean_of_sum) X(batch_norm) X(log_softmax) X(nll_loss) X(cross_entropy_backward) X(im2col) X(col2im)
+
+extern "C" {
+
+// Element-wise, four elements a thread.
+__global__ void fill_value(float* out, float value, Index size);
+__global__ void broadcast_bias(float* out, const float* bias, Index size, Index channels, Index inner);
+__global__ void relu(float* out, const float* in, Index size);
+__global__ void relu_backward(float* grad_in, const float* grad_out, const float* out, Index size);
+__global__ void multiply(float* out, const float* a, const float* b, Index size);
+__global__ void complement(float* out, const float* in, Index size);
+__global__ void im2col(float* columns, const float* image, Window window);
+__global__ void col2im(float* image, const float* columns, Window window);
+// log(y + epsilon), or with `negative` set, log(1 - y + epsilon).
+__global__ void bce_log(float* out, const float* y, float epsilon, int negative, Index size);
+__global__ void bce_log_backward(float* grad_y, const float* grad_positive, const float* grad_negative, const float* y,
+                                 float epsilon, Index size);
+
+// Reductions, a block for each result. `in` of channel_sum is outer x channels x inner.
+__global__ void channel_sum(float* out, const float* in, Index outer, Index channels, Index inner);
+__global__ void mean_of_sum(float* out, const float* a, const float* b, Index size);
+__global__ void batch_norm(float* out, const float* in, Index rows, Index columns, float epsilon);
+__global__ void log_softmax(float* out, const float* in, Index rows, Index columns);
+// Asserts that each label is a column.
+__global__ void nll_loss(float* loss, const float* log_probabilities, const Index* labels, Index rows, Index columns);
+
+// One element a thread.
+__global__ void cross_entropy_backward(float* grad_logits, const float* log_probabilities, const Index* labels,
+                                       Index rows, Index columns);
+}
+
+}  // namespace repro

@@ -1,0 +1,105 @@
+// nvcc -I. repro/gemm.cu -lcublas -lcublasLt && ./a.out m=500 n=64 k=44 transa=T dtype=fp16 headroom=8MiB
+//
+// One raw GEMM. An argument that is illegal is passed as it is, since refusing it is cuBLAS's answer to give.
+#include "repro/patterns/gemm.h"
+#include "repro/support.h"
+
+namespace repro {
+namespace {
+
+template <class T>
+void run_as(Trial& trial, cudaDataType type, int bits, double rounding) {
+  const Params& p = trial.params;
+  const Gemm<T> gemm(
+      trial,
+      {p.at("transa") == "T", p.at("transb") == "T", p.size("m"), p.size("n"), p.size("k"), p.size("lda"),
+       p.size("ldb"), p.size("ldc"), p.real("alpha"), p.real("beta"), p.size("batch"), p.integer("stride_a"),
+       p.integer("stride_b"), p.integer("stride_c"), p.at("api") == "ex", p.at("compute") == "fp16", p.size("algo")},
+      type, bits, rounding);
+  cublasHandle_t handle = nullptr;
+  trial.enter("create");
+  REPRO_STEP(trial, cublasCreate, &handle);
+  if (p.at("dtype") == "tf32")
+    REPRO_STEP(trial, cublasSetMathMode, handle, static_cast<cublasMath_t>(3));  // CUBLAS_TF32_TENSOR_OP_MATH
+  trial.enter("call");
+  gemm.call(trial, handle);
+  if (trial.finish()) gemm.check_result(trial, "c");
+}
+
+void run(Trial& trial) {
+  const std::string dtype = trial.params.at("dtype");
+  if ((dtype == "tf32" || dtype == "bf16") && (cublas_version() < 110000 || CUBLAS_VER_MAJOR < 11)) {
+    trial.stop(Stop::unsupported, "dtype=" + dtype + " came with cuBLAS 11");
+  }
+  // An algorithm from CUBLAS_GEMM_DEFAULT_TENSOR_OP on lets cuBLAS round floats to fp16 or TF32.
+  const bool reduced = dtype == "tf32" || trial.params.size("algo") >= 99;
+  if (dtype == "fp32" || dtype == "tf32") run_as<float>(trial, CUDA_R_32F, 23, reduced ? kTf32 : kFp32);
+  if (dtype == "fp16") run_as<__half>(trial, CUDA_R_16F, 8, kFp16);
+#if CUBLAS_VER_MAJOR >= 11
+  if (dtype == "bf16") run_as<__nv_bfloat16>(trial, CUDA_R_16BF, 8, kBf16);
+#endif
+}
+
+// Fills in one matrix's leading dimension and stride, and returns how many elements the whole batch spans.
+double lay_out(Params& p, const std::string& matrix, bool transposed, const char* rows, const char* columns) {
+  if (transposed) std::swap(rows, columns);
+  const std::string leading = "ld" + matrix, stride = "stride_" + matrix;
+  resolve_auto(p, leading.c_str(), std::max(p.integer(rows), 1LL));
+  const long long one = std::max(p.integer(leading.c_str()), p.integer(rows)) * p.integer(columns);
+  resolve_auto(p, stride.c_str(), one);
+  return static_cast<double>(p.integer(stride.c_str())) * (p.size("batch") - 1) + static_cast<double>(one);
+}
+
+std::string prepare(Params& p) {
+  const double a = lay_out(p, "a", p.at("transa") == "T", "m", "k"),
+               b = lay_out(p, "b", p.at("transb") == "T", "k", "n");
+  const double c = lay_out(p, "c", false, "m", "n");
+  const bool floats = p.at("dtype") == "fp32" || p.at("dtype") == "tf32";
+  if (p.at("api") == "auto") p["api"] = floats && p.size("algo") == -1 ? "sgemm" : "ex";
+  if (p.at("api") == "sgemm" && (!floats || p.size("algo") != -1))
+    return "api=sgemm takes only fp32 or tf32, and no algo";
+  if (p.at("compute") == "fp16" && p.at("dtype") != "fp16") return "compute=fp16 needs dtype=fp16";
+  if (p.size("batch") > 1 && p.integer("stride_c") < p.integer("ldc") * p.integer("n"))
+    return "stride_c is less than ldc x n, so the results would overlap";
+  // Otherwise a correct result could be infinite, and would pass for a wrong one.
+  if (std::fabs(p.real("alpha")) * 4 * std::sqrt(p.real("k")) + std::fabs(p.real("beta")) >
+      (p.at("dtype") == "fp16" ? 65504 : 3e38)) {
+    return "alpha, beta and k are so large that the result overflows " + p.at("dtype");
+  }
+  return too_large({{"a", a}, {"b", b}, {"c", c}}, kMaxRawElements);
+}
+
+Case describe() {
+  return {"gemm",
+          "",
+          "One raw GEMM",
+          true,
+          {{"dtype", "fp32", "fp32|tf32|fp16|bf16", "the type of a, b and c; tf32 is fp32 in TF32 math mode"},
+           {"transa", "N", "N|T", "whether a is transposed"},
+           {"transb", "N", "N|T", "whether b is transposed"},
+           {"m", "512", "0..2147483647", "rows of c"},
+           {"n", "256", "0..2147483647", "columns of c"},
+           {"k", "128", "0..2147483647", "length of each sum"},
+           {"alpha", "1", "<number>", "factor of the product"},
+           {"beta", "0", "<number>", "factor of the old c"},
+           {"lda", "auto", "auto|0..2147483647", "leading dimension of a"},
+           {"ldb", "auto", "auto|0..2147483647", "leading dimension of b"},
+           {"ldc", "auto", "auto|0..2147483647", "leading dimension of c"},
+           {"batch", "1", "1..2147483647", "more than 1 makes it the strided batched call"},
+           {"stride_a", "auto", "auto|0..68719476736", "elements from one a to the next"},
+           {"stride_b", "auto", "auto|0..68719476736", "elements from one b to the next"},
+           {"stride_c", "auto", "auto|0..68719476736", "elements from one c to the next"},
+           {"api", "auto", "auto|sgemm|ex", "cublasSgemm or cublasGemmEx"},
+           {"compute", "fp32", "fp32|fp16", "the compute type of cublasGemmEx"},
+           {"algo", "-1", "-1..115", "its cublasGemmAlgo_t"},
+           {"pressure_at", "create", "create|call", "where memory is filled"}},
+          {{"plain", Cause::optional_pressure, "under pressure only when given a headroom"}},
+          {},
+          run,
+          prepare};
+}
+
+}  // namespace
+}  // namespace repro
+
+REPRO_CASE(repro::describe)

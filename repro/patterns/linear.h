@@ -1,0 +1,36 @@
+// nn.Linear. PyTorch's tensors are row-major and cuBLAS is column-major, so the operands change places.
+#pragma once
+
+#include "repro/patterns/layer.h"
+#include "repro/patterns/lt_matmul.h"
+
+namespace repro {
+
+struct Linear : Layer {
+  Linear(Trial& trial, Index rows, Index in, Index out, uint64_t seed, bool input_needs_grad)
+      : Layer(trial, reference::LayerData(out, in, seed), rows * out, input_needs_grad ? rows * in : 0),
+        batch(rows),
+        inputs(in),
+        outputs(out) {}
+
+  void forward(Torch& torch, const float* x) const {
+    if (takes_lt_path(torch, inputs, outputs)) {
+      matmul_with_bias(torch, outputs, batch, inputs, weight, x, bias, output);
+      return;
+    }
+    REPRO_LAUNCH(torch.trial, broadcast_bias, blocks_for_quads(batch * outputs), output, bias, batch * outputs, outputs,
+                 1);
+    torch.gemm(outputs, batch, inputs, {'T', weight, inputs}, {'N', x, inputs}, 1, output);
+  }
+
+  void backward(Torch& torch, const float* x, const float* grad) const {
+    if (grad_input != nullptr)
+      torch.gemm(inputs, batch, outputs, {'N', weight, inputs}, {'N', grad, outputs}, 0, grad_input);
+    torch.gemm_transposed_left(outputs, inputs, batch, grad, x, grad_weight);
+    REPRO_LAUNCH(torch.trial, channel_sum, outputs, grad_bias, grad, batch, outputs, 1);
+  }
+
+  Index batch, inputs, outputs;
+};
+
+}  // namespace repro

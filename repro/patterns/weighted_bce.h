@@ -1,0 +1,60 @@
+// mean((t.w).log(y + e) + ((1 - t).w).log(1 - y + e)), where each dot is a torch.matmul: matrix times vector is a
+// GEMV, and vector times matrix is a GEMM with one column.
+#pragma once
+
+#include "repro/patterns/torch.h"
+#include "repro/reference/weighted_bce.h"
+
+namespace repro {
+
+class WeightedBce {
+ public:
+  WeightedBce(Trial& trial, Index batch, Index classes)
+      : loss(device_array(trial, 1)),
+        grad_y(device_array(trial, batch * classes)),
+        batch_(batch),
+        classes_(classes),
+        not_t_(device_array(trial, batch * classes)),
+        grad_sums_(device_array(trial, classes)) {
+    for (Term& term : terms_) {
+      term = {device_array(trial, batch), device_array(trial, batch * classes), device_array(trial, classes),
+              device_array(trial, batch * classes)};
+    }
+  }
+
+  void forward(Torch& torch, const float* t, const float* y, const float* w) const {
+    const Index size = batch_ * classes_;
+    for (int negative = 0; negative < 2; ++negative) {
+      const Term& term = terms_[negative];
+      if (negative != 0) REPRO_LAUNCH(torch.trial, complement, blocks_for_quads(size), not_t_, t, size);
+      torch.gemv(batch_, classes_, negative != 0 ? not_t_ : t, w, 0, term.weights);
+      REPRO_LAUNCH(torch.trial, bce_log, blocks_for_quads(size), term.logs, y, reference::kBceEpsilon, negative, size);
+      torch.gemm(classes_, 1, batch_, {'N', term.logs, classes_}, {'N', term.weights, batch_}, 0, term.sums);
+    }
+    REPRO_LAUNCH(torch.trial, mean_of_sum, 1, loss, terms_[0].sums, terms_[1].sums, classes_);
+  }
+
+  // Autograd takes the later term first. Neither t nor w needs a gradient.
+  void backward(Torch& torch, const float* y) const {
+    const Index size = batch_ * classes_;
+    REPRO_LAUNCH(torch.trial, fill_value, blocks_for_quads(classes_), grad_sums_, 1 / static_cast<float>(classes_),
+                 classes_);
+    for (const Term& term : {terms_[1], terms_[0]})
+      torch.gemm_transposed_left(batch_, classes_, 1, term.weights, grad_sums_, term.grad_logs);
+    REPRO_LAUNCH(torch.trial, bce_log_backward, blocks_for_quads(size), grad_y, terms_[0].grad_logs,
+                 terms_[1].grad_logs, y, reference::kBceEpsilon, size);
+  }
+
+  float *loss, *grad_y;
+
+ private:
+  struct Term {
+    float *weights, *logs, *sums, *grad_logs;
+  };
+
+  Index batch_, classes_;
+  float *not_t_, *grad_sums_;
+  Term terms_[2] = {};
+};
+
+}  // namespace repro

@@ -1,0 +1,95 @@
+// How a case describes itself.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "repro/support/trial.h"
+
+namespace repro {
+
+struct Parameter {
+  const char* name;
+  const char* value;    // the default
+  const char* accepts;  // alternatives divided by '|': a word, "LOW..HIGH", "<number>" or "<text>"
+  const char* about;
+};
+
+enum class Cause {
+  none,
+  optional_pressure,  // none, or pressure when a headroom is given
+  pressure,           // from either holder
+  pressure_by_self,
+  pressure_by_process,
+  host_pointer,
+  bad_address,
+  bad_label,
+  hidden_gpu,
+  other_lt,
+};
+
+// What the report saw.
+struct Sighting {
+  const char* call = "";
+  const char* status = "";
+  const char* phase = "";
+};
+
+struct Variant {
+  const char* name;
+  Cause cause;
+  const char* about;
+  Sighting report = {};
+  const char* environment = "";  // NAME=VALUE
+  bool stand_in = false;         // for a host pointer, on a GPU that can read host memory
+};
+
+struct Case {
+  const char* name;
+  const char* report;  // its letter, or ""
+  const char* about;
+  bool needs_gpu;
+  std::vector<Parameter> parameters;
+  std::vector<Variant> variants;  // the first is a control
+  std::vector<size_t> ladder_mib;
+  void (*run)(Trial&);
+  // Replaces each "auto" by its value and returns why the parameters cannot go together, or "".
+  std::string (*prepare)(Params&) = nullptr;
+};
+
+inline const char* fault_of(Cause cause) {
+  switch (cause) {
+    case Cause::host_pointer: return "host-pointer";
+    case Cause::bad_address: return "bad-address";
+    case Cause::bad_label: return "bad-label";
+    default: return "";
+  }
+}
+
+inline bool is_fault(Cause cause) { return *fault_of(cause) != '\0'; }
+inline bool is_control(Cause cause) { return cause == Cause::none || cause == Cause::optional_pressure; }
+inline bool needs_pressure(Cause cause) {
+  return cause == Cause::pressure || cause == Cause::pressure_by_self || cause == Cause::pressure_by_process;
+}
+inline bool takes_pressure(Cause cause) { return needs_pressure(cause) || cause == Cause::optional_pressure; }
+
+// A pattern's buffers are indexed by cuBLAS's 32-bit arguments, and its reference is kept in host memory.
+constexpr double kMaxPatternElements = 1 << 28;
+constexpr double kMaxRawElements = 1LL << 36;
+
+// Sizes are multiplied as doubles, which cannot wrap round.
+inline std::string too_large(std::initializer_list<std::pair<const char*, double>> buffers, double limit) {
+  for (const auto& buffer : buffers) {
+    if (buffer.second > limit) {
+      return std::string("the shape overflows: ") + buffer.first + " would have more than " +
+             std::to_string(static_cast<long long>(limit)) + " elements";
+    }
+  }
+  return "";
+}
+
+inline void resolve_auto(Params& params, const char* name, long long value) {
+  if (params.at(name) == "auto") params[name] = std::to_string(value);
+}
+
+}  // namespace repro

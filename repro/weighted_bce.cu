@@ -1,0 +1,70 @@
+// nvcc -I. repro/weighted_bce.cu -lcublas -lcublasLt && ./a.out host-weights-blocking
+//
+// Report D: a loss built from matmuls, on about PyTorch 1.7. It ran on the CPU. Under DataParallel, cublasCreate in
+// backward gave ALLOC_FAILED; on one GPU with blocking launches, cublasSgemv in forward gave EXECUTION_FAILED.
+// The inferred cause is that the weights were never moved to the GPU. The shapes are assumed.
+#include "repro/patterns/weighted_bce.h"
+#include "repro/support.h"
+#include "repro/support/faults.h"
+
+namespace repro {
+namespace {
+
+void run(Trial& trial) {
+  Torch torch(trial, kTorch1_7);
+  const size_t batch = trial.params.size("batch"), classes = trial.params.size("classes");
+  const Tensor noise = test_data(batch * classes, 1, 8);
+  const Tensor y_values = {noise.size, [=](size_t i) { return Estimate{(1 + noise.at(i).value) / 2, 0}; }};
+  const Tensor t_values = {noise.size, [](size_t i) { return Estimate{hashed(2, i) % 4 == 0 ? 1.0 : 0.0, 0}; }};
+  const Tensor w_values = {classes, [](size_t i) {
+                             return Estimate{static_cast<double>(32 + hashed(3, i) % 64) / 64, 0};
+                           }};
+  const WeightedBce bce(trial, static_cast<Index>(batch), static_cast<Index>(classes));
+  const float *t = upload(trial, t_values), *y = upload(trial, y_values);
+  const float* w = wants_host_array(trial) ? host_array(trial, w_values) : upload(trial, w_values);
+
+  trial.enter("forward");
+  bce.forward(torch, t, y, w);
+  torch.backward([&] { bce.backward(torch, y); });
+  if (!trial.finish()) return;
+
+  const reference::Loss expected = reference::weighted_bce(t_values, y_values, w_values, torch.rounding());
+  check(trial, "loss", bce.loss, expected.value);
+  check(trial, "grad_y", bce.grad_y, expected.grad);
+}
+
+std::string prepare(Params& p) {
+  return too_large({{"y", p.integer("batch") * p.integer("classes")}}, kMaxPatternElements);
+}
+
+Case describe() {
+  const Sighting late = {"cublasCreate", "CUBLAS_STATUS_ALLOC_FAILED", "backward"};
+  const Sighting at_once = {"cublasSgemv", "CUBLAS_STATUS_EXECUTION_FAILED", "forward"};
+  const char *queued = "CUDA_LAUNCH_BLOCKING=0", *blocking = "CUDA_LAUNCH_BLOCKING=1";
+  return {
+      "weighted-bce",
+      "D",
+      "A weighted binary cross-entropy built from matmuls",
+      true,
+      {kPytorchParameter,
+       {"pressure_at", "backward", "forward|backward", "where memory is filled"},
+       {"batch", "64", "1..2147483647", "samples"},
+       {"classes", "14", "1..2147483647", "labels of a sample, each with its weight"}},
+      {{"device-weights", Cause::none, "the control", late, queued},
+       {"device-weights-blocking", Cause::none, "the control with blocking launches", at_once, blocking},
+       {"out-of-memory", Cause::pressure, "the usual guess", late, queued},
+       {"host-weights", Cause::host_pointer, "the inferred cause", late, queued},
+       {"host-weights-blocking", Cause::host_pointer, "the inferred cause, with blocking launches", at_once, blocking},
+       {"host-weights-stand-in", Cause::bad_address, "stand-in for host-weights: an inaccessible address", late, queued,
+        true},
+       {"host-weights-blocking-stand-in", Cause::bad_address, "the stand-in with blocking launches", at_once, blocking,
+        true}},
+      {0, 8, 32, 128},
+      run,
+      prepare};
+}
+
+}  // namespace
+}  // namespace repro
+
+REPRO_CASE(repro::describe)
