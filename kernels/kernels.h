@@ -2,6 +2,10 @@
 // number of blocks, gives the same bits for each, and touches no memory when all its arguments are zero.
 #pragma once
 
+#ifndef __CUDACC__
+#include <cuda_runtime.h>  // for __global__
+#endif
+
 namespace repro {
 
 using Index = long long;

@@ -73,6 +73,11 @@ inline bool needs_pressure(Cause cause) {
 }
 inline bool takes_pressure(Cause cause) { return needs_pressure(cause) || cause == Cause::optional_pressure; }
 
+// The holder that a variant is named for, or null.
+inline const char* fixed_holder(Cause cause) {
+  return cause == Cause::pressure_by_process ? "process" : cause == Cause::pressure_by_self ? "self" : nullptr;
+}
+
 // A pattern's buffers are indexed by cuBLAS's 32-bit arguments, and its reference is kept in host memory.
 constexpr double kMaxPatternElements = 1 << 28;
 constexpr double kMaxRawElements = 1LL << 36;

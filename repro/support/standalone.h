@@ -73,9 +73,7 @@ inline std::string parse_arguments(const Case& definition, int argc, char** argv
   }
   const Cause cause = chosen->cause;
   Case with_options = definition;
-  const char* only_holder = cause == Cause::pressure_by_process ? "process"
-                            : cause == Cause::pressure_by_self  ? "self"
-                                                                : nullptr;
+  const char* only_holder = fixed_holder(cause);
   with_options.parameters.push_back(
       {"holder", only_holder ? only_holder : "self", only_holder ? only_holder : "self|process", ""});
   with_options.parameters.push_back({"headroom", needs_pressure(cause) ? "0" : "", "<text>", ""});

@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(cublas-repro VERSION 0.1.0 LANGUAGES CXX)
+
+option(REPRO_TESTS "Build the project's own tests and benchmarks; `ctest -L repro` needs neither" OFF)
+option(REPRO_WERROR "Treat warnings as errors" OFF)
+option(REPRO_SANITIZE "Build host code with ASan and UBSan; such a build measures no GPU" OFF)
+option(REPRO_PORTABLE "Link the C++ runtime statically and set no run path" OFF)
+set(REPRO_OLD_NVRTC "" CACHE FILEPATH "libnvrtc of toolkit 10.1, to embed PTX for old drivers and GPUs")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+include(cmake/dependencies.cmake)
+include(cmake/flags.cmake)
+include(cmake/kernels.cmake)
+
+# The cases are compiled as plain C++14 against the forwarding layer. No CUDA library is linked.
+file(GLOB case_sources CONFIGURE_DEPENDS repro/*.cu)
+set_source_files_properties(${case_sources} PROPERTIES LANGUAGE CXX)
+add_library(cases OBJECT ${case_sources})
+set_target_properties(cases PROPERTIES CXX_STANDARD 14)
+target_compile_definitions(cases PUBLIC REPRO_SUITE)
+target_link_libraries(cases PUBLIC project_flags)
+
+add_library(forwarding OBJECT src/cuda/forwarding.cpp src/cuda/libraries.cpp)
+target_link_libraries(forwarding PUBLIC project_flags ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER tool_sources EXCLUDE REGEX "/src/cuda/(forwarding|libraries)\\.cpp$")
+add_executable(cublas-repro ${tool_sources})
+target_compile_definitions(cublas-repro PRIVATE SUITE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cublas-repro PRIVATE
+  cases forwarding fmt::fmt-header-only nlohmann_json::nlohmann_json CLI11::CLI11 Threads::Threads)
+embed_kernels(src/cuda/kernel_image.cpp)
+if(REPRO_PORTABLE)
+  target_link_options(cublas-repro PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+endif()
+
+enable_testing()
+include(cmake/repro_label.cmake)
+include(cmake/package.cmake)
+if(REPRO_TESTS)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,1 @@
+include(libexec/repro_tests.cmake)

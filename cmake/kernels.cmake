@@ -1,0 +1,28 @@
+# Compiles the device code into the images that the program embeds.
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*)
+set(fatbin "${PROJECT_BINARY_DIR}/kernels.fatbin")
+set(old_ptx "${PROJECT_BINARY_DIR}/kernels-old.ptx")
+set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}" -std=c++14 -I. -Wno-deprecated-gpu-targets)
+if(REPRO_WERROR)
+  list(APPEND nvcc -Werror all-warnings)
+endif()
+
+# Paths are relative, since the assert's message holds one. Drivers before 12.4 cannot unpack newer compression.
+add_custom_command(OUTPUT "${fatbin}"
+  COMMAND ${nvcc} -fatbin -arch=all-major -Xfatbin -compress=false -Xptxas --warn-on-spills kernels/kernels.cu -o "${fatbin}"
+  DEPENDS ${kernel_sources} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM)
+
+if(REPRO_OLD_NVRTC)
+  add_executable(make-old-ptx cmake/make_old_ptx.cpp)
+  target_link_libraries(make-old-ptx PRIVATE project_headers ${CMAKE_DL_LIBS})
+  add_custom_command(OUTPUT "${old_ptx}"
+    COMMAND make-old-ptx "${REPRO_OLD_NVRTC}" kernels/kernels.cu "${old_ptx}"
+    DEPENDS ${kernel_sources} make-old-ptx WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM)
+else()
+  add_custom_command(OUTPUT "${old_ptx}" COMMAND "${CMAKE_COMMAND}" -E touch "${old_ptx}" VERBATIM)
+endif()
+
+function(embed_kernels source)
+  set_source_files_properties(${source} PROPERTIES
+    OBJECT_DEPENDS "${fatbin};${old_ptx}" COMPILE_DEFINITIONS "REPRO_FATBIN=\"${fatbin}\";REPRO_OLD_PTX=\"${old_ptx}\"")
+endfunction()

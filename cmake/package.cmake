@@ -1,0 +1,13 @@
+# The relocatable package. scripts/package builds it for glibc 2.17.
+install(TARGETS cublas-repro RUNTIME DESTINATION bin)
+install(PROGRAMS scripts/measure scripts/get-toolkit DESTINATION scripts)
+install(FILES scripts/common.sh DESTINATION scripts)
+install(PROGRAMS cmake/ctest/ctest-step DESTINATION libexec)
+install(FILES cmake/ctest/repro_tests.cmake DESTINATION libexec)
+install(FILES cmake/ctest/CTestCustom.cmake cmake/ctest/CTestTestfile.cmake README.md DESTINATION .)
+install(DIRECTORY docs repro kernels DESTINATION .)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME "cublas-repro-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+include(CPack)

@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include "src/base/json.h"
+#include "src/cli/commands.h"
+#include "src/reports/columns.h"
+#include "src/trials/catalog.h"
+
+namespace suite {
+namespace {
+
+Json as_json(const repro::Case& definition) {
+  Json json = {{"case", definition.name},
+               {"report", *definition.report == '\0' ? Json() : Json(definition.report)},
+               {"about", definition.about},
+               {"needs_gpu", definition.needs_gpu},
+               {"ladder_mib", definition.ladder_mib},
+               {"variants", Json::array()},
+               {"params", Json::array()}};
+  for (const repro::Variant& variant : definition.variants) {
+    json["variants"].push_back({{"name", variant.name},
+                                {"about", variant.about},
+                                {"control", control_of(definition, variant).name},
+                                {"pressure", repro::needs_pressure(variant.cause)},
+                                {"fault", repro::is_fault(variant.cause)}});
+  }
+  for (const repro::Parameter& it : definition.parameters) {
+    json["params"].push_back({{"name", it.name}, {"default", it.value}, {"accepts", it.accepts}, {"about", it.about}});
+  }
+  return json;
+}
+
+void print_names(const repro::Case& definition) {
+  for (const repro::Variant& variant : definition.variants) {
+    const char* label = repro::is_fault(variant.cause)         ? " fault"
+                        : repro::needs_pressure(variant.cause) ? " pressure"
+                                                               : "";
+    fmt::print("{}/{}{}\n", definition.name, variant.name, label);
+  }
+}
+
+void print_case(const repro::Case& definition, bool with_parameters) {
+  const std::string report = *definition.report == '\0' ? "" : fmt::format(" (report {})", definition.report);
+  std::vector<Row> rows;
+  for (const repro::Variant& variant : definition.variants) {
+    rows.push_back(
+        {variant.name, fmt::format("{}{}", variant.about, repro::is_fault(variant.cause) ? " [fault]" : "")});
+  }
+  fmt::print("{}: {}{}{}\n{}\n", definition.name, definition.about, report,
+             definition.needs_gpu ? "" : " (runs without a GPU)", in_columns(rows));
+  if (!with_parameters || definition.parameters.empty()) return;
+  rows = {{"PARAMETER", "DEFAULT", "TAKES", "MEANING"}};
+  for (const repro::Parameter& it : definition.parameters) rows.push_back({it.name, it.value, it.accepts, it.about});
+  fmt::print("{}\n", in_columns(rows));
+}
+
+}  // namespace
+
+int list_command(const std::vector<std::string>& cases, bool json, bool names_only) {
+  std::vector<repro::Case> chosen = cases.empty() ? all_cases() : std::vector<repro::Case>();
+  for (const std::string& name : cases) chosen.push_back(find_case(name));
+  if (json) {
+    Json all = Json::array();
+    for (const repro::Case& definition : chosen) all.push_back(as_json(definition));
+    fmt::print("{}\n", json_text(all, 2));
+    return 0;
+  }
+  for (const repro::Case& definition : chosen)
+    names_only ? print_names(definition) : print_case(definition, !cases.empty());
+  if (cases.empty() && !names_only)
+    fmt::print("`cublas-repro list CASE` shows a case's parameters. A [fault] variant makes the driver log an Xid.\n");
+  return 0;
+}
+
+}  // namespace suite

@@ -1,0 +1,148 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstring>
+
+#include "repro/support/settings.h"
+#include "src/base/errors.h"
+#include "src/base/text.h"
+#include "src/child/protocol.h"
+#include "src/cli/commands.h"
+
+namespace suite {
+namespace {
+
+// One value each time it is given, so that a case's name may follow it.
+void add_list(CLI::App& command, const char* name, std::vector<std::string>& values, const char* type,
+              const char* about) {
+  command.add_option(name, values, about)->type_name(type)->allow_extra_args(false);
+}
+
+void add_seconds(CLI::App& command, const char* name, Seconds& time, const char* about) {
+  command
+      .add_option_function<double>(
+          name, [&time](double value) { time = Seconds(value); }, fmt::format("{} (default {:g})", about, time.count()))
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.01, 1e6).description(""));
+}
+
+void add_matrix_options(CLI::App& command, Request& request) {
+  add_list(command, "--toolkit", request.toolkits, "PATH|all",
+           "A toolkit root, conda prefix, virtual environment, library folder or libcublas file");
+  add_list(command, "--driver", request.drivers, "DIR|system", "A folder with another user-mode driver, libcuda.so.1");
+  add_list(command, "--env", request.env, "NAME=VALUE",
+           "A variable for the trials; values of one name are tried in turn");
+  add_list(command, "--device", request.devices, "N|all", "The GPU, counted within CUDA_VISIBLE_DEVICES (default 0)");
+}
+
+void add_run_options(CLI::App& run, Request& request) {
+  run.add_option("case", request.cases, "CASE or CASE/VARIANT (default: all)")->type_name("");
+  add_matrix_options(run, request);
+  add_list(run, "--set", request.set, "KEY=VALUE", "A parameter of the cases that have it");
+  add_list(run, "--headroom", request.headrooms, "SIZE",
+           "Memory to leave free, such as 64MiB (default: each report's ladder)");
+  run.add_option("--holder", request.holder, "Who holds the rest (default self)")
+      ->type_name("")
+      ->check(CLI::IsMember({"self", "process"}));
+  run.add_option_function<int>(
+         "--repeat", [&](int count) { request.repeat = count; }, "Trials of each (default 1; a fault 3, and at most 5)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 100000).description(""));
+  run.add_option("--label", request.label, "A tag for the records, such as a node's name");
+  run.add_option("--out", request.out, "The file that records are appended to (default cublas-repro-TIME.jsonl)")
+      ->type_name("FILE");
+  run.add_flag("--force", request.force, "Fill and fault a GPU although it is in use");
+  run.add_flag_callback(
+      "--no-faults", [&] { request.faults = false; }, "Skip the variants that fault on purpose, which log an Xid");
+  run.add_flag_callback(
+         "--faults", [&] { request.faults = true; }, "Run them even in a cluster job")
+      ->excludes("--no-faults");
+  run.add_flag("--check", request.check, "Exit 1 if a control fails, numbers are wrong or a measurement breaks");
+  run.add_flag("--require-gpu", request.require_gpu,
+               "Exit 1 if something is skipped because the GPU is missing or in use");
+  add_seconds(run, "--timeout", request.limits.timeout, "Limit for one trial");
+  add_seconds(run, "--grace", request.limits.grace, "Limit for a dead trial to vanish and give its memory back");
+  run.add_flag("--quiet", request.quiet, "Print no progress and no table");
+  run.add_flag("--verbose", request.limits.echo_output, "Pass on what the libraries print");
+}
+
+// `--headroom 64 MB` without quotes is two words.
+void join_units(std::vector<std::string>& words) {
+  for (size_t i = 0; i + 2 < words.size(); ++i) {
+    if (words[i] != "--headroom" || words[i + 2].empty() || repro::size_unit(words[i + 2]) == 0) continue;
+    words[i + 1] += words[i + 2];
+    words.erase(words.begin() + static_cast<std::ptrdiff_t>(i) + 2);
+  }
+}
+
+int dispatch(std::vector<std::string> words) {
+  if (!words.empty() && words[0] == kTrialCommand) return trial_main({words.begin() + 1, words.end()});
+  if (!words.empty() && words[0] == kMonitorCommand) return monitor_main();
+  if (!words.empty() && words[0] == kProbeCommand) return probe_main();
+
+  CLI::App app("Runs the patterns behind cuBLAS failures under known causes, and records what each version answers.",
+               "cublas-repro");
+  app.set_version_flag("--version", "cublas-repro " SUITE_VERSION);
+  app.footer(
+      "Exit status: 0 measured, 1 a broken expectation, 2 bad usage or input, 77 nothing asked for can run here.");
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(32);
+  Request request;
+  std::vector<std::string> names;
+  bool json = false, names_only = false;
+
+  CLI::App* list = app.add_subcommand("list", "Show the cases and their variants, or the parameters of one");
+  list->add_option("case", names, "Cases to show with their parameters")->type_name("");
+  CLI::App* toolkits = app.add_subcommand("toolkits", "Find the installed cuBLAS libraries, and check each");
+  toolkits->add_option("path", names, "Places to look in (default: the usual ones)")->type_name("");
+  for (CLI::App* command : {list, toolkits}) command->add_flag("--json", json, "Print JSON");
+  list->add_flag("--names", names_only, "Print each CASE/VARIANT on a line, followed by 'fault' or 'pressure'")
+      ->excludes("--json");
+  CLI::App* run = app.add_subcommand("run", "Run cases, print their verdicts and save the records");
+  add_run_options(*run, request);
+  CLI::App* summary = app.add_subcommand("summary", "Print the verdict table of saved records");
+  summary->add_option("file", names, "Files or folders of records")->type_name("")->required();
+  CLI::App* describe = app.add_subcommand("describe", "Print the GPU, driver and libraries that a run would use");
+  add_matrix_options(*describe, request);
+
+  join_units(words);
+  std::reverse(words.begin(), words.end());  // as CLI11 takes them
+  try {
+    app.parse(words);
+  } catch (const CLI::Success& request_for_help) {
+    return app.exit(request_for_help);
+  } catch (const CLI::ParseError& error) {
+    throw Error(kBadInput, "{}; see --help", error.what());
+  }
+
+  if (*list) return list_command(names, json, names_only);
+  if (*summary) return summary_command(names);
+  catch_interrupts();
+  if (*toolkits) return toolkits_command(names, json);
+  if (*run) return run_command(request);
+  if (*describe) return describe_command(request);
+  std::fputs(app.help().c_str(), stderr);
+  return kBadInput;
+}
+
+}  // namespace
+}  // namespace suite
+
+int main(int argc, char** argv) {
+  try {
+    const int status = suite::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0)
+      throw suite::Error(suite::kBadInput, "cannot write the output: {}", std::strerror(errno));
+    return status;
+  } catch (const suite::Interrupted& interrupt) {
+    suite::notice("interrupted; every finished record is saved");
+    std::signal(interrupt.signal, SIG_DFL);
+    std::raise(interrupt.signal);
+    return 128 + interrupt.signal;
+  } catch (const suite::Error& error) {
+    suite::notice(error.what());
+    return error.status();
+  } catch (const std::exception& error) {
+    suite::notice(error.what());
+    return suite::kBadInput;
+  }
+}

@@ -1,0 +1,19 @@
+#include "src/base/errors.h"
+#include "src/base/text.h"
+#include "src/cli/commands.h"
+#include "src/reports/verdict_table.h"
+#include "src/results/reader.h"
+
+namespace suite {
+
+int summary_command(const std::vector<std::string>& files) {
+  VerdictTable table;
+  for (const std::string& file : files) read_records(file, [&](Record&& record) { table.add(record); });
+  if (table.empty())
+    throw Error(kBadInput, "there are no records in {}", files.size() == 1 ? files.front() : "these files");
+  fmt::print("{}", table.text());
+  for (const std::string& file : files) fmt::print("Records: {}\n", printable(file));
+  return kMeasured;
+}
+
+}  // namespace suite

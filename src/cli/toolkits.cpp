@@ -1,0 +1,71 @@
+#include "src/base/errors.h"
+#include "src/base/text.h"
+#include "src/cli/commands.h"
+#include "src/reports/columns.h"
+#include "src/trials/trial.h"
+
+namespace suite {
+namespace {
+
+// Loading maps hundreds of megabytes, perhaps over a network file system.
+constexpr ChildLimits kLimits = {Seconds(120), Seconds(30), false};
+
+std::string source_of(const Toolkit& toolkit) {
+  for (fs::path folder = toolkit.cublas.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    if (folder.filename().string().ends_with("-packages")) return "pip";
+    if (!entries(folder, "conda-meta").empty()) return "conda";
+  }
+  return "system";
+}
+
+}  // namespace
+
+int toolkits_command(const std::vector<std::string>& paths, bool json) {
+  Installs installs = paths.empty() ? discover_installs() : Installs();
+  for (const std::string& path : paths) installs.add(require_installs_at(path));
+
+  Json all = {{"toolkits", Json::array()}, {"static_pytorch", Json::array()}};
+  std::vector<Row> rows = {{"CUBLAS", "RUNTIME", "FROM", "LIBRARY"}};
+  std::string remarks;
+  for (const Toolkit& toolkit : installs.toolkits) {
+    std::vector<std::string> problems;
+    // Without a runtime no case can run, but libcublas can still be asked for its version.
+    const bool lacks_runtime = toolkit.runtime.empty() && !toolkit.lt.empty();
+    if (lacks_runtime) problems.push_back(toolkit.missing());
+    Toolkit loadable = toolkit;
+    if (lacks_runtime) loadable.runtime = toolkit.cublas;
+    Record record = inspect(loadable, inherited_environment(), kLimits);
+    if (lacks_runtime) record.toolkit.runtime.reset();
+    if (record.toolkit.mismatch) problems.push_back("mismatch: " + *record.toolkit.mismatch);
+    if (record.outcome != outcome::kOk && record.outcome != outcome::kSkipped)
+      problems.push_back("does not load: " + record.message.value_or(""));
+
+    all["toolkits"].push_back({{"cublas", record.toolkit.cublas},
+                               {"runtime", record.toolkit.runtime},
+                               {"source", source_of(toolkit)},
+                               {"path", toolkit.cublas.string()},
+                               {"problems", problems}});
+    rows.push_back({record.toolkit.cublas.value_or("?"), record.toolkit.runtime.value_or("?"), source_of(toolkit),
+                    toolkit.cublas});
+    for (const std::string& problem : problems) rows.push_back({"", "", "", "! " + problem});
+  }
+  for (const StaticTorch& torch : installs.static_torches) {
+    all["static_pytorch"].push_back(
+        {{"path", torch.folder.string()}, {"version", torch.version}, {"toolkit", torch.toolkit}});
+    remarks += printable(torch.advice()) + "\n";
+  }
+
+  if (json) {
+    fmt::print("{}\n", json_text(all, 2));
+  } else {
+    fmt::print("{}\n{}",
+               rows.size() > 1 ? in_columns(rows) : "No cuBLAS to load was found. scripts/get-toolkit fetches one.\n",
+               remarks);
+    fmt::print(
+        "PyTorch from pip or conda ignores the system's toolkit, and brings its own cuBLAS.\nTo test that one, give "
+        "its environment to --toolkit.\n");
+  }
+  return installs.toolkits.empty() && installs.static_torches.empty() ? kNothingCanRun : kMeasured;
+}
+
+}  // namespace suite

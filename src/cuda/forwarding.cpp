@@ -1,0 +1,143 @@
+// The cuda* and cublas* functions that the cases call, each passed on to this trial's libraries.
+// They must stay hidden: exported, they would capture libcublas's own calls into Lt.
+#include <cublasLt.h>
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+
+#include "src/cuda/libraries.h"
+
+namespace {
+
+using suite::Library;
+
+template <class Status, class... Arguments>
+Status call(void* function, Arguments... arguments) {
+  return reinterpret_cast<Status (*)(Arguments...)>(function)(arguments...);
+}
+
+// cuBLAS 10 has the same symbols, but takes the compute type as a cudaDataType.
+int compute_type_for_loaded(cublasComputeType_t type) {
+  static const bool takes_data_type = [] {
+    int major = 0;
+    cublasGetProperty(MAJOR_VERSION, &major);
+    return major < 11;
+  }();
+  if (!takes_data_type) return type;
+  return type == CUBLAS_COMPUTE_16F ? CUDA_R_16F : CUDA_R_32F;
+}
+
+}  // namespace
+
+#define FORWARD(Status, library, ...)                                     \
+  static void* const target = suite::toolkit_function(library, __func__); \
+  return call<Status>(target __VA_OPT__(, ) __VA_ARGS__)
+#define TO_RUNTIME(...) FORWARD(cudaError_t, Library::runtime, __VA_ARGS__)
+#define TO_CUBLAS(...) FORWARD(cublasStatus_t, Library::cublas, __VA_ARGS__)
+#define TO_LT(...) FORWARD(cublasStatus_t, Library::lt, __VA_ARGS__)
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): NVIDIA's names change between releases.
+extern "C" {
+
+cudaError_t cudaRuntimeGetVersion(int* version) { TO_RUNTIME(version); }
+cudaError_t cudaGetDeviceCount(int* count) { TO_RUNTIME(count); }
+cudaError_t cudaGetDevice(int* device) { TO_RUNTIME(device); }
+cudaError_t cudaSetDevice(int device) { TO_RUNTIME(device); }
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  TO_RUNTIME(value, attribute, device);
+}
+cudaError_t cudaDeviceSynchronize() { TO_RUNTIME(); }
+cudaError_t cudaGetLastError() { TO_RUNTIME(); }
+cudaError_t cudaMalloc(void** pointer, size_t size) { TO_RUNTIME(pointer, size); }
+cudaError_t cudaFree(void* pointer) { TO_RUNTIME(pointer); }
+cudaError_t cudaMemGetInfo(size_t* free, size_t* total) { TO_RUNTIME(free, total); }
+cudaError_t cudaMemset(void* pointer, int value, size_t size) { TO_RUNTIME(pointer, value, size); }
+cudaError_t cudaMemcpy(void* to, const void* from, size_t size, cudaMemcpyKind kind) {
+  TO_RUNTIME(to, from, size, kind);
+}
+
+cublasStatus_t cublasGetProperty(libraryPropertyType type, int* value) { TO_CUBLAS(type, value); }
+cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) { TO_CUBLAS(handle); }
+cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) { TO_CUBLAS(handle, stream); }
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, size_t size) {
+  TO_CUBLAS(handle, workspace, size);
+}
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) { TO_CUBLAS(handle, mode); }
+
+cublasStatus_t cublasSgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float* alpha,
+                              const float* a, int lda, const float* x, int incx, const float* beta, float* y,
+                              int incy) {
+  TO_CUBLAS(handle, trans, m, n, alpha, a, lda, x, incx, beta, y, incy);
+}
+
+cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,
+                              int k, const float* alpha, const float* a, int lda, const float* b, int ldb,
+                              const float* beta, float* c, int ldc) {
+  TO_CUBLAS(handle, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+}
+
+cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,
+                                         int m, int n, int k, const float* alpha, const float* a, int lda,
+                                         long long stride_a, const float* b, int ldb, long long stride_b,
+                                         const float* beta, float* c, int ldc, long long stride_c, int batch) {
+  TO_CUBLAS(handle, transa, transb, m, n, k, alpha, a, lda, stride_a, b, ldb, stride_b, beta, c, ldc, stride_c, batch);
+}
+
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,
+                            int k, const void* alpha, const void* a, cudaDataType type_a, int lda, const void* b,
+                            cudaDataType type_b, int ldb, const void* beta, void* c, cudaDataType type_c, int ldc,
+                            cublasComputeType_t compute, cublasGemmAlgo_t algo) {
+  TO_CUBLAS(handle, transa, transb, m, n, k, alpha, a, type_a, lda, b, type_b, ldb, beta, c, type_c, ldc,
+            compute_type_for_loaded(compute), algo);
+}
+
+cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb,
+                                          int m, int n, int k, const void* alpha, const void* a, cudaDataType type_a,
+                                          int lda, long long stride_a, const void* b, cudaDataType type_b, int ldb,
+                                          long long stride_b, const void* beta, void* c, cudaDataType type_c, int ldc,
+                                          long long stride_c, int batch, cublasComputeType_t compute,
+                                          cublasGemmAlgo_t algo) {
+  TO_CUBLAS(handle, transa, transb, m, n, k, alpha, a, type_a, lda, stride_a, b, type_b, ldb, stride_b, beta, c, type_c,
+            ldc, stride_c, batch, compute_type_for_loaded(compute), algo);
+}
+
+// These have the signatures of cuBLAS 11 and later. No case calls them on 10.
+cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* operation, cublasComputeType_t compute,
+                                        cudaDataType_t scale) {
+  TO_LT(operation, compute, scale);
+}
+cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t operation) { TO_LT(operation); }
+cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t operation, cublasLtMatmulDescAttributes_t attribute,
+                                              const void* value, size_t size) {
+  TO_LT(operation, attribute, value, size);
+}
+cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* layout, cudaDataType type, uint64_t rows,
+                                          uint64_t columns, int64_t leading) {
+  TO_LT(layout, type, rows, columns, leading);
+}
+cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t layout) { TO_LT(layout); }
+cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* preference) { TO_LT(preference); }
+cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t preference) { TO_LT(preference); }
+cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
+                                                    cublasLtMatmulPreferenceAttributes_t attribute, const void* value,
+                                                    size_t size) {
+  TO_LT(preference, attribute, value, size);
+}
+
+cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation,
+                                              cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b,
+                                              cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
+                                              cublasLtMatmulPreference_t preference, int wanted,
+                                              cublasLtMatmulHeuristicResult_t results[], int* found) {
+  TO_LT(handle, operation, a, b, c, d, preference, wanted, results, found);
+}
+
+cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t operation, const void* alpha, const void* a,
+                              cublasLtMatrixLayout_t layout_a, const void* b, cublasLtMatrixLayout_t layout_b,
+                              const void* beta, const void* c, cublasLtMatrixLayout_t layout_c, void* d,
+                              cublasLtMatrixLayout_t layout_d, const cublasLtMatmulAlgo_t* algo, void* workspace,
+                              size_t workspace_size, cudaStream_t stream) {
+  TO_LT(handle, operation, alpha, a, layout_a, b, layout_b, beta, c, layout_c, d, layout_d, algo, workspace,
+        workspace_size, stream);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,73 @@
+// Our kernels, from images embedded in the program. The runtime's own launch would tie the build to one toolkit.
+#include "src/cuda/kernel_image.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "repro/support/launch.h"
+#include "src/cuda/driver.h"
+#include "src/results/status_names.h"
+
+// The zero ends the PTX, which is text. It is empty in a build that had no NVRTC 10.1.
+#define EMBED(symbol, file)                                                                              \
+  __asm__(".pushsection .rodata\n.balign 16\n" #symbol ":\n.incbin \"" file "\"\n.byte 0\n.popsection"); \
+  extern "C" const char symbol[]  // NOLINT(bugprone-macro-parentheses)
+EMBED(embedded_fatbin, REPRO_FATBIN);
+EMBED(embedded_old_ptx, REPRO_OLD_PTX);
+
+// Found by argument-dependent lookup from Trial::observe.
+static repro::Api api_of(CUresult /*status*/) { return repro::Api::driver; }
+
+namespace {
+
+const char* image_name = nullptr;
+std::map<std::string, CUfunction, std::less<>> functions;
+
+// With lazy loading, an image that does not suit the GPU may be refused only when a function is asked for.
+CUresult load(const char* image) {
+  CUmodule module = nullptr;
+  CUresult status = suite::bind_primary_context();
+  if (status == CUDA_SUCCESS) status = SUITE_DRIVER_CALL(cuModuleLoadData, &module, image);
+#define LOAD_FUNCTION(name) \
+  if (status == CUDA_SUCCESS) status = SUITE_DRIVER_CALL(cuModuleGetFunction, &functions[#name], module, #name);
+  REPRO_KERNELS(LOAD_FUNCTION)
+#undef LOAD_FUNCTION
+  return status;
+}
+
+}  // namespace
+
+const char* suite::loaded_kernel_image() { return image_name; }
+
+void repro::load_kernel_image(Trial& trial) {
+  std::string refusals;
+  for (const auto& [name, bytes] : {std::pair{"fatbin", +embedded_fatbin}, std::pair{"old-ptx", +embedded_old_ptx}}) {
+    const char* image = bytes;
+    CUresult status = CUDA_SUCCESS;
+    if (!trial.ok() || *image == '\0') continue;
+    if (trial.observe(
+            "cuModuleLoadData", [&] { return status = load(image); }, name)) {
+      image_name = name;
+      return;
+    }
+    if (status == CUDA_ERROR_OUT_OF_MEMORY)
+      trial.stop(Stop::own_failure, "too little device memory to load our kernels");
+    refusals += fmt::format(" The {} image gave {}.", name, suite::driver_status_name(status));
+  }
+  const char* advice =
+      *embedded_old_ptx == '\0' ? " The portable package also carries PTX for old drivers and GPUs." : "";
+  trial.stop(Stop::unsupported,
+             fmt::format("no image of our kernels loads on this driver and GPU.{}{}", refusals, advice));
+}
+
+// The driver's error is the step's status, since cudaGetLastError would never see it.
+void repro::launch_kernel(Trial& trial, const char* name, const void* /*address*/, unsigned blocks, void** arguments) {
+  const auto launch = [&] {
+    const CUresult status = suite::bind_primary_context();
+    if (status != CUDA_SUCCESS) return status;
+    return SUITE_DRIVER_CALL(cuLaunchKernel, functions.find(name)->second, blocks, 1, 1, kThreads, 1, 1, 0, nullptr,
+                             arguments, nullptr);
+  };
+  trial.step("cuLaunchKernel", launch, name);
+}

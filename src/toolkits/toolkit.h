@@ -1,0 +1,57 @@
+// A toolkit, here, is the three libraries that a trial loads. Nothing in this folder loads one.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace suite {
+
+namespace fs = std::filesystem;
+
+// Links are resolved. A library that is missing has an empty path.
+struct Toolkit {
+  fs::path cublas, lt, runtime;
+  int major = 0;
+
+  bool operator==(const Toolkit&) const = default;
+  // Why it cannot be loaded, or "".
+  std::string missing() const;
+};
+
+// A PyTorch wheel from before 1.12, which has no libcublas to open.
+struct StaticTorch {
+  fs::path folder;
+  std::string version, toolkit;
+
+  std::string advice() const;
+};
+
+struct Installs {
+  std::vector<Toolkit> toolkits;
+  std::vector<StaticTorch> static_torches;
+
+  void add(const Installs& more);
+};
+
+// Takes a toolkit root, a conda prefix, a virtual environment, a library folder or a libcublas file.
+Installs installs_at(const fs::path& path);
+
+// The same, but finding nothing is an error that says why.
+Installs require_installs_at(const fs::path& path);
+
+// All that this machine has, the active Python environment's first.
+Installs discover_installs();
+
+// Evidence that libcublas and libcublasLt are of different releases. libcublas reports Lt's version as its own, so
+// only paths and package metadata can show it.
+std::optional<std::string> mismatch(const Toolkit& toolkit);
+
+// The entries of a folder whose names match a shell pattern, in order. None if it cannot be read.
+std::vector<fs::path> entries(const fs::path& folder, const std::string& pattern);
+
+// "12.9.2.10" for libcublas.so.12.9.2.10.
+std::string version_in_name(const fs::path& library);
+
+}  // namespace suite

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "src/trials/admission.h"
+
+namespace suite {
+
+// What a variant adds to the environment.
+Environment variant_environment(const repro::Variant& variant);
+
+// A record that says what is to run, and where, with nothing measured yet.
+Record blank_record(const Request& request, const Job& job, std::optional<size_t> headroom, const Target& target,
+                    const Usage& usage);
+
+}  // namespace suite

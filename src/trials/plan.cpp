@@ -1,0 +1,223 @@
+#include "src/trials/plan.h"
+
+#include <set>
+
+#include "repro/support/settings.h"
+#include "src/base/errors.h"
+#include "src/base/text.h"
+#include "src/trials/catalog.h"
+
+namespace suite {
+namespace {
+
+// Which call sees an asynchronous fault is a race, so it is repeated; each logs an Xid, so not often.
+constexpr int kRacyFaultRepeats = 3, kMaxFaultRepeats = 5;
+constexpr size_t kMaxEnvironments = 64;
+
+template <class T>
+void add_once(std::vector<T>& items, const T& item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(item);
+}
+
+std::pair<std::string, std::string> assignment(const std::string& text, const char* option) {
+  std::string name, value;
+  if (!repro::split_assignment(text, name, value))
+    throw Error(kBadInput, "{} takes NAME=VALUE, not '{}'", option, text);
+  return {name, value};
+}
+
+// A shell leaves the tilde of --set lt=~/x, and of a quoted path.
+fs::path typed_path(const std::string& text) {
+  return text == "~" || text.starts_with("~/") ? variable("HOME") + text.substr(1) : text;
+}
+
+std::vector<Toolkit> toolkits_at(const fs::path& path) {
+  const Installs installs = require_installs_at(path);
+  if (installs.toolkits.empty())
+    throw Error(kBadInput, "no cuBLAS to load: {}", installs.static_torches.front().advice());
+  return installs.toolkits;
+}
+
+std::vector<Toolkit> choose_toolkits(const std::vector<std::string>& typed) {
+  Installs chosen;
+  for (const std::string& path : typed)
+    chosen.add(path == "all" ? discover_installs() : Installs{toolkits_at(typed_path(path)), {}});
+  if (typed.empty()) {
+    chosen = discover_installs();
+    std::stable_partition(chosen.toolkits.begin(), chosen.toolkits.end(),
+                          [](const Toolkit& toolkit) { return toolkit.missing().empty(); });
+    if (chosen.toolkits.size() > 1) chosen.toolkits.resize(1);
+  }
+  for (const StaticTorch& torch : chosen.static_torches) notice(torch.advice());
+  if (chosen.toolkits.empty()) {
+    throw Error(kNothingCanRun,
+                "no cuBLAS was found; name one with --toolkit, or fetch one with scripts/get-toolkit 12.9");
+  }
+  return chosen.toolkits;
+}
+
+std::vector<fs::path> choose_drivers(const std::vector<std::string>& typed) {
+  std::vector<fs::path> folders;
+  for (const std::string& text : typed) {
+    if (text == "system") {
+      add_once(folders, {});
+      continue;
+    }
+    if (entries(typed_path(text), "libcuda.so.1").empty())
+      throw Error(kBadInput, "--driver takes a folder with libcuda.so.1, and '{}' has none", text);
+    add_once(folders, fs::canonical(typed_path(text)));
+    if (folders.back().string().find_first_of(":;") != std::string::npos) {
+      throw Error(kBadInput, "--driver '{}' cannot go on the library path, because it has a colon or semicolon", text);
+    }
+  }
+  if (folders.empty()) folders.emplace_back();
+  return folders;
+}
+
+// Values of one name are alternatives, and different names are crossed.
+std::vector<Environment> cross_environments(const std::vector<std::string>& typed) {
+  std::map<std::string, std::vector<std::string>> axes;
+  for (const std::string& text : typed) {
+    const auto [name, value] = assignment(text, "--env");
+    add_once(axes[name], value);
+  }
+  std::vector<Environment> crossed(1);
+  for (const auto& [name, values] : axes) {
+    if (crossed.size() * values.size() > kMaxEnvironments)
+      throw Error(kBadInput, "--env gives more than the limit of {} combinations", kMaxEnvironments);
+    std::vector<Environment> wider;
+    for (const Environment& base : crossed) {
+      for (const std::string& value : values) wider.push_back(overridden(base, {{name, value}}));
+    }
+    crossed = wider;
+  }
+  return crossed;
+}
+
+std::vector<int> choose_devices(const std::vector<std::string>& typed) {
+  std::vector<int> devices;
+  for (std::string text : typed) {
+    if (text == "all") return {};
+    if (!repro::matches("0..1023", text)) throw Error(kBadInput, "--device takes a number or 'all', not '{}'", text);
+    add_once(devices, std::stoi(text));
+  }
+  return typed.empty() ? std::vector{0} : devices;
+}
+
+// In the catalog's order, which puts each control before its variants.
+std::vector<Job> choose_variants(const std::vector<std::string>& typed) {
+  std::set<const repro::Case*> whole;
+  std::set<const repro::Variant*> named;
+  for (const std::string& text : typed) {
+    const size_t slash = text.find('/');
+    const repro::Case& definition = find_case(text.substr(0, slash));
+    if (slash == std::string::npos) whole.insert(&definition);
+    if (slash != std::string::npos) named.insert(&find_variant(definition, text.substr(slash + 1)));
+  }
+  std::vector<Job> jobs;
+  for (const repro::Case& definition : all_cases()) {
+    for (const repro::Variant& variant : definition.variants) {
+      if (!typed.empty() && !whole.contains(&definition) && !named.contains(&variant)) continue;
+      jobs.push_back({&definition, &variant, {}, {}, {}, "", 1, named.contains(&variant), {}});
+    }
+  }
+  return jobs;
+}
+
+Toolkit toolkit_with_lt(const fs::path& path) {
+  std::error_code ignored;
+  if (path.filename().string().starts_with("libcublasLt") && fs::is_regular_file(path, ignored)) {
+    const fs::path file = fs::canonical(path);
+    return {{}, file, {}, std::atoi(version_in_name(file).substr(0, 3).c_str())};
+  }
+  const std::vector<Toolkit> toolkits = toolkits_at(path);
+  if (toolkits.size() > 1)
+    throw Error(kBadInput, "lt={} holds {} toolkits; name one libcublasLt file", path.string(), toolkits.size());
+  if (toolkits.front().lt.empty()) throw Error(kBadInput, "lt={}: {}", path.string(), toolkits.front().missing());
+  return toolkits.front();
+}
+
+void set_parameters(std::vector<Job>& jobs, const std::vector<std::string>& typed) {
+  std::map<std::string, std::string> settings;
+  for (const std::string& text : typed) {
+    const auto [name, value] = assignment(text, "--set");
+    if (settings.emplace(name, value).first->second != value) throw Error(kBadInput, "--set gives {} two values", name);
+    const auto has_it = [&key = name](const Job& job) {
+      return std::ranges::any_of(job.definition->parameters,
+                                 [&](const repro::Parameter& it) { return key == it.name; });
+    };
+    if (std::ranges::none_of(jobs, has_it))
+      throw Error(kBadInput, "unknown parameter '{}'; `cublas-repro list CASE` shows those of a case", name);
+  }
+  for (Job& job : jobs) {
+    const std::string problem = repro::resolve(*job.definition, settings, job.params);
+    if (!problem.empty()) throw Error(kBadInput, "{}: {}", job.definition->name, problem);
+    if (job.params.count("lt") != 0 && !job.params["lt"].empty()) {
+      job.other_lt = toolkit_with_lt(typed_path(job.params["lt"]));
+      job.params["lt"] = job.other_lt->lt;
+    }
+    for (const auto& [name, value] : settings) {
+      if (job.params.count(name) != 0) job.set[name] = job.params[name];
+    }
+  }
+}
+
+void set_pressure(std::vector<Job>& jobs, const Request& request) {
+  std::vector<size_t> asked;
+  for (const std::string& text : request.headrooms) {
+    size_t bytes = 0;
+    const std::string problem = repro::parse_headroom(text, bytes);
+    if (!problem.empty()) throw Error(kBadInput, "{}", problem);
+    add_once(asked, bytes);
+  }
+  for (Job& job : jobs) {
+    const repro::Cause cause = job.variant->cause;
+    if (job.named && !asked.empty() && repro::is_fault(cause)) {
+      throw Error(kBadInput, "{}/{} never runs under pressure; leave out --headroom", job.definition->name,
+                  job.variant->name);
+    }
+    if (!repro::takes_pressure(cause)) continue;
+    job.headrooms = asked;
+    if (asked.empty()) {
+      for (const size_t mib : job.definition->ladder_mib) job.headrooms.push_back(mib * repro::kMiB);
+    }
+    job.holder = repro::fixed_holder(cause) != nullptr ? repro::fixed_holder(cause)
+                 : request.holder.empty()              ? "self"
+                                                       : request.holder;
+  }
+  std::erase_if(jobs, [&](const Job& job) {
+    const bool other_holder = !job.holder.empty() && !request.holder.empty() && job.holder != request.holder;
+    if (other_holder && job.named)
+      throw Error(kBadInput, "{}/{} has its own holder; leave out --holder", job.definition->name, job.variant->name);
+    return other_holder;
+  });
+  if ((!asked.empty() || !request.holder.empty()) &&
+      std::ranges::all_of(jobs, [](const Job& job) { return job.headrooms.empty(); })) {
+    if (asked.empty()) throw Error(kBadInput, "--holder needs a pressure variant or --headroom");
+    throw Error(kBadInput, "--headroom has no effect: none of these variants runs under pressure");
+  }
+}
+
+void set_repeats(std::vector<Job>& jobs, const Request& request) {
+  for (Job& job : jobs) {
+    job.repeat = request.repeat.value_or(1);
+    if (!repro::is_fault(job.variant->cause)) continue;
+    const bool blocking = std::string_view(job.variant->environment) == "CUDA_LAUNCH_BLOCKING=1";
+    job.repeat = std::min(request.repeat.value_or(blocking ? 1 : kRacyFaultRepeats), kMaxFaultRepeats);
+  }
+}
+
+}  // namespace
+
+Plan make_plan(const Request& request) {
+  std::vector<Job> jobs = choose_variants(request.cases);
+  set_parameters(jobs, request.set);
+  set_pressure(jobs, request);
+  set_repeats(jobs, request);
+  Plan plan{
+      jobs, {}, choose_drivers(request.drivers), cross_environments(request.env), choose_devices(request.devices)};
+  plan.toolkits = choose_toolkits(request.toolkits);
+  return plan;
+}
+
+}  // namespace suite
