@@ -1,0 +1,25 @@
+# The stand-ins are never installed, and never sanitized: they switch stacks, and protect memory themselves.
+find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
+find_library(OPENBLAS_LIBRARY openblas REQUIRED)
+
+function(stand_in target name version)
+  add_library(${target} SHARED ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+    LIBRARY_OUTPUT_DIRECTORY "${sim_folder}" CXX_VISIBILITY_PRESET default)
+  target_link_libraries(${target} PRIVATE project_headers)
+  target_include_directories(${target} SYSTEM PRIVATE "${CBLAS_INCLUDE_DIR}")
+  target_compile_options(${target} PRIVATE -O2 -fno-strict-aliasing -fcf-protection=none)
+  if(NOT target STREQUAL sim_driver)
+    target_link_libraries(${target} PUBLIC sim_driver)
+  endif()
+  add_dependencies(sim ${target})
+endfunction()
+
+add_custom_target(sim)
+stand_in(sim_driver cuda 1 settings.cpp budget.cpp context.cpp memory.cpp kernels.cpp driver.cpp)
+stand_in(sim_nvml nvidia-ml 1 nvml.cpp)
+stand_in(sim_runtime cudart 12 runtime.cpp)
+stand_in(sim_lt cublasLt 12 cublas_lt.cpp product.cpp)
+stand_in(sim_cublas cublas 12 cublas.cpp)
+target_link_libraries(sim_lt PUBLIC "${OPENBLAS_LIBRARY}")
+target_link_libraries(sim_cublas PUBLIC sim_lt)

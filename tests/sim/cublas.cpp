@@ -1,0 +1,142 @@
+// The stand-in libcublas.
+#include <cblas.h>
+
+#include <cstdlib>
+
+#include "tests/sim/device.h"
+#include "tests/sim/product.h"
+
+namespace {
+
+long version() { return sim::setting("cublas_version", 120902); }
+
+// Version 10 takes a cudaDataType here.
+cublasStatus_t multiply_ex(cublasHandle_t handle, sim::Product product, const void* alpha, const void* beta,
+                           int compute) {
+  const bool old = version() < 110000, half = compute == (old ? int{CUDA_R_16F} : int{CUBLAS_COMPUTE_16F});
+  if (!half && compute != (old ? int{CUDA_R_32F} : int{CUBLAS_COMPUTE_32F})) return CUBLAS_STATUS_NOT_SUPPORTED;
+  product.alpha = half ? static_cast<float>(*static_cast<const __half*>(alpha)) : *static_cast<const float*>(alpha);
+  product.beta = half ? static_cast<float>(*static_cast<const __half*>(beta)) : *static_cast<const float*>(beta);
+  return sim::multiply(handle, product);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+cublasStatus_t cublasGetProperty(libraryPropertyType type, int* value) {
+  *value = static_cast<int>(type == MAJOR_VERSION ? version() / 10000
+                                                  : (type == MINOR_VERSION ? version() / 100 : version()) % 100);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+// The first handle of a process costs 30 MiB for the library, and each costs 10 MiB for itself.
+cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
+  static bool library_loaded = false;
+  sim::log("cublasCreate");
+  if (const int status = sim::script_for("cublasCreate").status) return static_cast<cublasStatus_t>(status);
+  if (sim::setting("broken") != 0 || sim::bind_context() != 0) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (sim::synchronise() != 0) return CUBLAS_STATUS_ALLOC_FAILED;
+  library_loaded = library_loaded || sim::take_memory(sim::visible_gpus().front(), 30 * sim::kMiB);
+  if (!library_loaded) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (!sim::take_memory(sim::visible_gpus().front(), 10 * sim::kMiB)) return CUBLAS_STATUS_ALLOC_FAILED;
+  *handle = new cublasContext;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetStream_v2(cublasHandle_t /*handle*/, cudaStream_t /*stream*/) {
+  sim::log("cublasSetStream");
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t /*handle*/, void* workspace, size_t size) {
+  sim::log("cublasSetWorkspace %zu", size);
+  return sim::is_device_memory({workspace, size}) ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+  sim::log("cublasSetMathMode %d", mode);
+  handle->tf32 = mode == CUBLAS_TF32_TENSOR_OP_MATH;
+  return handle->tf32 && version() < 110000 ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSgemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, const float* alpha,
+                              const float* a, int lda, const float* x, int incx, const float* beta, float* y,
+                              int incy) {
+  const bool transposed = trans != CUBLAS_OP_N;
+  sim::log("cublasSgemv %c %d %d ld %d beta %g%s", transposed ? 'T' : 'N', m, n, lda, *beta,
+           handle->tf32 ? " tf32" : "");
+  const sim::Script script = sim::script_for("cublasSgemv");
+  if (lda < std::max(1, m) || incx == 0 || incy == 0) return CUBLAS_STATUS_INVALID_VALUE;
+  if (const cublasStatus_t status = sim::begin_product(handle, script.status)) return status;
+  if (m == 0 || n == 0) return CUBLAS_STATUS_SUCCESS;
+  const auto bytes = [](size_t count, int step) { return ((count - 1) * std::abs(step) + 1) * sizeof(float); };
+  sim::run_on_device({{a, bytes(n, lda) + (m - 1) * sizeof(float)},
+                      {x, bytes(transposed ? m : n, incx)},
+                      {y, bytes(transposed ? n : m, incy)}},
+                     [&] {
+                       if (*beta == 0) {  // cuBLAS then reads nothing of y, but OpenBLAS would keep a NaN
+                         for (ptrdiff_t i = 0; i < (transposed ? n : m); ++i) y[i * std::abs(incy)] = 0;
+                       }
+                       cblas_sgemv(CblasColMajor, transposed ? CblasTrans : CblasNoTrans, m, n,
+                                   script.wrong ? 1.25F * *alpha : *alpha, a, lda, x, incx, *beta, y, incy);
+                     });
+  return sim::end_product();
+}
+
+cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t ta, cublasOperation_t tb, int m, int n, int k,
+                              const float* alpha, const float* a, int lda, const float* b, int ldb, const float* beta,
+                              float* c, int ldc) {
+  return sim::multiply(
+      handle,
+      {"cublasSgemm", m, n, k, *alpha, *beta, {a, lda, ta != CUBLAS_OP_N}, {b, ldb, tb != CUBLAS_OP_N}, {c, ldc}});
+}
+
+cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t ta, cublasOperation_t tb, int m,
+                                         int n, int k, const float* alpha, const float* a, int lda, long long sa,
+                                         const float* b, int ldb, long long sb, const float* beta, float* c, int ldc,
+                                         long long sc, int batch) {
+  return sim::multiply(handle, {"cublasSgemmStridedBatched",
+                                m,
+                                n,
+                                k,
+                                *alpha,
+                                *beta,
+                                {a, lda, ta != CUBLAS_OP_N, sa},
+                                {b, ldb, tb != CUBLAS_OP_N, sb},
+                                {c, ldc, false, sc},
+                                CUDA_R_32F,
+                                batch});
+}
+
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t ta, cublasOperation_t tb, int m, int n, int k,
+                            const void* alpha, const void* a, cudaDataType type, int lda, const void* b,
+                            cudaDataType /*type_b*/, int ldb, const void* beta, void* c, cudaDataType /*type_c*/,
+                            int ldc, cublasComputeType_t compute, cublasGemmAlgo_t /*algo*/) {
+  return multiply_ex(
+      handle, {"cublasGemmEx", m, n, k, 0, 0, {a, lda, ta != CUBLAS_OP_N}, {b, ldb, tb != CUBLAS_OP_N}, {c, ldc}, type},
+      alpha, beta, compute);
+}
+
+cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t ta, cublasOperation_t tb, int m,
+                                          int n, int k, const void* alpha, const void* a, cudaDataType type, int lda,
+                                          long long sa, const void* b, cudaDataType /*type_b*/, int ldb, long long sb,
+                                          const void* beta, void* c, cudaDataType /*type_c*/, int ldc, long long sc,
+                                          int batch, cublasComputeType_t compute, cublasGemmAlgo_t /*algo*/) {
+  return multiply_ex(handle,
+                     {"cublasGemmStridedBatchedEx",
+                      m,
+                      n,
+                      k,
+                      0,
+                      0,
+                      {a, lda, ta != CUBLAS_OP_N, sa},
+                      {b, ldb, tb != CUBLAS_OP_N, sb},
+                      {c, ldc, false, sc},
+                      type,
+                      batch},
+                     alpha, beta, compute);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,69 @@
+// A simulated GPU, for testing the harness and the arithmetic. It proves nothing about cuBLAS: every threshold and
+// status here is invented. Its state lives in the stand-in libcuda, which the other stand-ins link.
+//
+// A test steers it through files in the folder $SIM_DIR, one for each setting; docs/testing.md lists them.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace sim {
+
+constexpr size_t kMiB = size_t{1} << 20, kPage = 2 * kMiB;
+constexpr int kInvalidValue = 1, kOutOfMemory = 2, kNoDevice = 100, kNoContext = 201, kIllegalAddress = 700,
+              kAssert = 710;
+
+// settings.cpp
+std::string path_of(const std::string& name);
+long setting(const std::string& name, long otherwise = 0);
+// Appends "PID THREAD TEXT" to the file `calls`.
+void log(const char* format, ...) __attribute__((format(printf, 1, 2)));
+
+// What the test wants of a call: it may crash, hang or change a setting here, or be told to misbehave.
+struct Script {
+  int status = 0;
+  bool wrong = false;
+};
+Script script_for(const char* call);
+
+// budget.cpp: device memory, shared between processes.
+size_t total_memory();
+size_t used_memory(int gpu);
+bool take_memory(int gpu, size_t bytes);
+void give_memory(size_t bytes);
+
+// context.cpp
+std::string uuid_of(int gpu);
+const std::vector<int>& visible_gpus();
+int initialise();
+int retain_context();
+// The runtime binds the context by itself; the driver's calls demand that it is current.
+int bind_context();
+bool& context_is_current();
+int& last_error();
+// A kernel's fault is reported late: by `synchronise`, or by `poll` after the scripted number of calls.
+void raise_fault(int code);
+int poll();
+int fault_if_blocking();
+int synchronise();
+
+// memory.cpp
+int allocate(void** pointer, size_t bytes);
+int release(void* pointer);
+
+struct Range {
+  const void* start;
+  size_t bytes;  // 0 where only the start is known
+};
+bool is_device_memory(Range range);
+// Device memory is unreadable outside this. It faults instead of running `work` if a range is not the GPU's to read.
+void run_on_device(const std::vector<Range>& ranges, const std::function<void()>& work);
+
+// kernels.cpp
+struct Kernel;
+const Kernel* find_kernel(const char* name, const void* address);
+int launch(const Kernel& kernel, unsigned blocks, unsigned threads, void** arguments);
+
+}  // namespace sim
