@@ -18,6 +18,10 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 11)
+  message(FATAL_ERROR "GCC 11 or later is needed for C++20. scripts/run can fetch a compiler without root.")
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/flags.cmake)
 include(cmake/kernels.cmake)

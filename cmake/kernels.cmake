@@ -15,8 +15,11 @@ add_custom_command(OUTPUT "${fatbin}"
 if(REPRO_OLD_NVRTC)
   add_executable(make-old-ptx cmake/make_old_ptx.cpp)
   target_link_libraries(make-old-ptx PRIVATE project_headers ${CMAKE_DL_LIBS})
+  # NVRTC looks for its built-ins on the library path.
+  cmake_path(GET REPRO_OLD_NVRTC PARENT_PATH nvrtc_folder)
   add_custom_command(OUTPUT "${old_ptx}"
-    COMMAND make-old-ptx "${REPRO_OLD_NVRTC}" kernels/kernels.cu "${old_ptx}"
+    COMMAND "${CMAKE_COMMAND}" -E env "LD_LIBRARY_PATH=${nvrtc_folder}"
+      $<TARGET_FILE:make-old-ptx> "${REPRO_OLD_NVRTC}" kernels/kernels.cu "${old_ptx}"
     DEPENDS ${kernel_sources} make-old-ptx WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" VERBATIM)
 else()
   add_custom_command(OUTPUT "${old_ptx}" COMMAND "${CMAKE_COMMAND}" -E touch "${old_ptx}" VERBATIM)

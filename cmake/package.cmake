@@ -1,5 +1,9 @@
 # The relocatable package. scripts/package builds it for glibc 2.17.
 install(TARGETS cublas-repro RUNTIME DESTINATION bin)
+if(REPRO_PORTABLE)
+  # conda's compiler adds its own folder as a run path, whatever CMake asks for.
+  install(CODE [[file(RPATH_REMOVE FILE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/bin/cublas-repro")]])
+endif()
 install(PROGRAMS scripts/measure scripts/get-toolkit DESTINATION scripts)
 install(FILES scripts/common.sh DESTINATION scripts)
 install(PROGRAMS cmake/ctest/ctest-step DESTINATION libexec)

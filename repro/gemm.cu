@@ -33,7 +33,7 @@ void run(Trial& trial) {
   }
   // An algorithm from CUBLAS_GEMM_DEFAULT_TENSOR_OP on lets cuBLAS round floats to fp16 or TF32.
   const bool reduced = dtype == "tf32" || trial.params.size("algo") >= 99;
-  if (dtype == "fp32" || dtype == "tf32") run_as<float>(trial, CUDA_R_32F, 23, reduced ? kTf32 : kFp32);
+  if (dtype == "fp32" || dtype == "tf32") run_as<float>(trial, CUDA_R_32F, 23, float_rounding(reduced));
   if (dtype == "fp16") run_as<__half>(trial, CUDA_R_16F, 8, kFp16);
 #if CUBLAS_VER_MAJOR >= 11
   if (dtype == "bf16") run_as<__nv_bfloat16>(trial, CUDA_R_16BF, 8, kBf16);

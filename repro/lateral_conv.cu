@@ -16,7 +16,7 @@ ConvShape shape_of(const Params& p, int level) {
 
 struct Level {
   Level(Trial& trial, const ConvShape& shape, uint64_t seed)
-      : conv(trial, shape, seed, trial.params.at("bias") == "1"),
+      : conv(trial, shape, seed, trial.params.at("bias") == "1", true),
         x_values(test_data(shape.batch * shape.sample_in(), seed + 2, 8)),
         grad_values(test_data(shape.batch * shape.sample_out(), seed + 3, 8)),
         x(upload(trial, x_values)),

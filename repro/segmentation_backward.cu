@@ -19,7 +19,7 @@ void run(Trial& trial) {
   const ConvShape shape = shape_of(trial.params);
   const Tensor x_values = reference::LayerData::input(shape.batch * shape.sample_in());
   const float* x = upload(trial, x_values);
-  const Conv2d conv(trial, shape, 10, true);
+  const Conv2d conv(trial, shape, 10, true, false);
   const Classifier head(trial, shape.batch, shape.sample_out(), trial.params.integer("classes"));
 
   trial.enter("forward");

@@ -42,8 +42,9 @@ inline std::string conv_problem(const ConvShape& s) {
 
 class Conv2d : public Layer {
  public:
-  Conv2d(Trial& trial, const ConvShape& s, uint64_t seed, bool has_bias)
-      : Layer(trial, layer_data(s, seed, has_bias), s.batch * s.sample_out(), s.batch * s.sample_in()),
+  Conv2d(Trial& trial, const ConvShape& s, uint64_t seed, bool has_bias, bool input_needs_grad)
+      : Layer(trial, layer_data(s, seed, has_bias), s.batch * s.sample_out(),
+              input_needs_grad ? s.batch * s.sample_in() : 0),
         shape(s),
         window_{int(s.in_channels), int(s.height), int(s.width), int(s.kernel_h), int(s.kernel_w), int(s.stride_h),
                 int(s.stride_w),    int(s.pad_h),  int(s.pad_w), int(s.out_h()),  int(s.out_w())},
@@ -52,7 +53,7 @@ class Conv2d : public Layer {
 
   void forward(Torch& torch, const float* x) const {
     const Index positions = shape.positions(), taps = shape.taps(), channels = shape.out_channels;
-    const bool whole_batch = torch.release >= kTorch2;
+    const bool whole_batch = torch.release >= kTorch1_11;
     if (whole_batch) start_output(torch, output, shape.batch * shape.sample_out());
     for (Index sample = 0; sample < shape.batch; ++sample) {
       float* out = output + sample * shape.sample_out();
@@ -65,13 +66,13 @@ class Conv2d : public Layer {
   void backward(Torch& torch, const float* x, const float* grad) const {
     Trial& trial = torch.trial;
     const Index positions = shape.positions(), taps = shape.taps(), channels = shape.out_channels;
-    for (Index sample = 0; sample < shape.batch; ++sample) {
+    for (Index sample = 0; grad_input != nullptr && sample < shape.batch; ++sample) {
       torch.gemm(positions, taps, channels, {'N', grad + sample * shape.sample_out(), positions}, {'T', weight, taps},
                  0, columns_);
       REPRO_LAUNCH(trial, col2im, blocks_for_quads(shape.sample_in()), grad_input + sample * shape.sample_in(),
                    columns_, window_);
     }
-    const bool bias_by_gemv = bias != nullptr && torch.release < kTorch2;
+    const bool bias_by_gemv = bias != nullptr && torch.release < kTorch1_11;
     if (bias_by_gemv) zero(trial, grad_bias, channels);
     if (bias != nullptr && !bias_by_gemv)
       REPRO_LAUNCH(trial, channel_sum, channels, grad_bias, grad, shape.batch, channels, positions);
@@ -101,7 +102,7 @@ class Conv2d : public Layer {
   void start_output(Torch& torch, float* out, Index size) const {
     if (bias == nullptr) {
       zero(torch.trial, out, size);
-    } else if (torch.release >= kTorch2) {
+    } else if (torch.release >= kTorch1_11) {
       REPRO_LAUNCH(torch.trial, broadcast_bias, blocks_for_quads(size), out, bias, size, shape.out_channels,
                    shape.positions());
     } else {

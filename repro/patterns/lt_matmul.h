@@ -44,7 +44,9 @@ inline void matmul_with_bias(Torch& torch, Index m, Index n, Index k, const floa
   int found = 0;
   REPRO_STEP(trial, cublasLtMatmulAlgoGetHeuristic, handle, operation, layout_a, layout_b, layout_c, layout_c,
              preference, 1, &best, &found);
-  if (found == 0) trial.stop(Stop::unsupported, "cublasLtMatmulAlgoGetHeuristic succeeded, but found no algorithm");
+  if (found == 0)
+    trial.stop(Stop::no_algorithm,
+               "cublasLtMatmulAlgoGetHeuristic found no algorithm; PyTorch reports that as NOT_SUPPORTED");
   const float alpha = 1, beta = 0;
   const auto call = [&] {
     return cublasLtMatmul(handle, operation, &alpha, a, layout_a, b, layout_b, &beta, c, layout_c, c, layout_c,

@@ -48,7 +48,7 @@ class Torch {
   const int cublas;
 
   bool uses_tf32() const { return release >= kTorch1_7 && release <= kTorch1_11 && cublas >= 110000; }
-  double rounding() const { return uses_tf32() ? kTf32 : kFp32; }
+  double rounding() const { return float_rounding(uses_tf32()); }
 
   // Autograd's thread. The main thread still has its handle, so the first product here creates a second one.
   template <class Work>

@@ -11,6 +11,12 @@ namespace repro {
 
 constexpr size_t kChunk = size_t{1} << 22;  // elements in host memory at one time
 
+// Setting NVIDIA_TF32_OVERRIDE to 1 is reported to force TF32 whatever the math mode.
+inline double float_rounding(bool tf32) {
+  const char* forced = std::getenv("NVIDIA_TF32_OVERRIDE");
+  return tf32 || (forced != nullptr && forced[0] == '1') ? kTf32 : kFp32;
+}
+
 template <class T = float>
 T* device_array(Trial& trial, size_t size) {
   void* array = nullptr;

@@ -27,10 +27,10 @@ class Holder {
     void* request = nullptr;
     if (reading.status == cudaSuccess && headroom >= kGranule)
       reading.status = cudaMalloc(&request, headroom / kGranule * kGranule);
-    if (reading.status == cudaSuccess) take_all(held_, reading.status);
+    if (reading.status == cudaSuccess) take_all(held_, 512, reading.status);  // down to the gaps between our own arrays
     cudaFree(request);
     std::vector<void*> probes;
-    if (reading.status == cudaSuccess) reading.allocatable = take_all(probes, reading.status);
+    if (reading.status == cudaSuccess) reading.allocatable = take_all(probes, kGranule, reading.status);
     for (void* block : probes) cudaFree(block);
     reading.reported_free = reported_free();
     return reading;
@@ -50,9 +50,9 @@ class Holder {
     return free;
   }
 
-  static size_t take_all(std::vector<void*>& blocks, cudaError_t& status) {
+  static size_t take_all(std::vector<void*>& blocks, size_t smallest, cudaError_t& status) {
     size_t taken = 0;
-    for (size_t size = 16384 * kMiB; size >= kGranule; size /= 2) {
+    for (size_t size = 16384 * kMiB; size >= smallest; size /= 2) {
       for (void* block = nullptr; (status = cudaMalloc(&block, size)) == cudaSuccess; taken += size)
         blocks.push_back(block);
       if (status != cudaErrorMemoryAllocation) return taken;

@@ -41,8 +41,8 @@ class PrintedTrial : public Trial {
     std::printf("%s: %zu values checked, the worst at %.3g of its tolerance\n", name, compared, worst);
   }
   void on_stop(Stop reason, const std::string& why) override {
-    skipped_ = reason != Stop::wrong_result;
-    std::printf("%s: %s\n", skipped_ ? "skipped" : "wrong result", why.c_str());
+    skipped_ = reason != Stop::wrong_result && reason != Stop::no_algorithm;
+    std::printf("%s: %s\n", skipped_ ? "skipped" : "failed", why.c_str());
   }
 
  private:

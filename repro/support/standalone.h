@@ -2,51 +2,15 @@
 // Exit status: 0 every call succeeded, 1 one failed or a number is wrong, 2 bad usage, 77 it cannot run here.
 #pragma once
 
-#include <sys/utsname.h>
-#include <sys/wait.h>
-
 #include <cstring>
 #include <memory>
 
+#include "repro/support/guard.h"
 #include "repro/support/other_process.h"
 #include "repro/support/printed_trial.h"
 #include "repro/support/settings.h"
 
 namespace repro {
-
-inline int device_attribute(int number) {
-  int value = 0;
-  return cudaDeviceGetAttribute(&value, static_cast<cudaDeviceAttr>(number), 0) == cudaSuccess ? value : 0;
-}
-
-// Why this GPU must not be filled or faulted, or null. Attributes go by number because old headers lack some.
-inline const char* danger(bool fills, bool force) {
-  utsname system{};
-  uname(&system);
-  const bool shared_with_host = device_attribute(18) != 0 || strcasestr(system.release, "microsoft") != nullptr;
-  if (fills && shared_with_host) return "this GPU's memory is the host's, and is never filled";
-  size_t free = 0, total = 0;
-  if (force || cudaMemGetInfo(&free, &total) != cudaSuccess) return nullptr;
-  if (device_attribute(17) != 0) return "a display may be using this GPU; force=1 goes ahead";
-  if (device_attribute(133) != 0) return "this GPU is under MPS; force=1 goes ahead";
-  // Without NVML, our own context cannot be told from other work. It can pass 1 GiB when loading is eager.
-  if (total - free > std::min(total / 2, 1536 * kMiB)) return "other work is using this GPU; force=1 goes ahead";
-  return nullptr;
-}
-
-// Asks in a child, since a context created here would change what the case measures.
-inline bool safe_to_disturb(bool fills, bool force) {
-  std::fflush(stdout);
-  const pid_t child = fork();
-  if (child == 0) {
-    const char* why = danger(fills, force);
-    if (why != nullptr) std::printf("skipped: %s\n", why);
-    std::fflush(stdout);
-    _exit(why == nullptr ? 0 : 1);
-  }
-  int status = 1;
-  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
-}
 
 inline void print_usage(const Case& definition, const char* program) {
   std::printf("%s\nusage: %s [VARIANT] [headroom=SIZE] [holder=self|process] [force=1] [KEY=VALUE]...\n",
@@ -112,7 +76,8 @@ inline int standalone_main(const Case& definition, int argc, char** argv) {
   if (split_assignment(variant->environment, name, value)) setenv(name.c_str(), value.c_str(), 1);
   trial.fault = fault_of(variant->cause);
   const bool fills = !trial.params.at("headroom").empty();
-  if ((fills || !trial.fault.empty()) && !safe_to_disturb(fills, trial.params.at("force") == "1")) return 77;
+  const bool host_pointer = variant->cause == Cause::host_pointer, force = trial.params.at("force") == "1";
+  if ((fills || !trial.fault.empty()) && !safe_to_disturb(fills, host_pointer, force)) return 77;
   if (!trial.fault.empty()) std::puts("This variant faults on purpose, and the driver logs an Xid.");
   std::unique_ptr<Holder> holder;
   if (fills)

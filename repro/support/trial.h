@@ -29,7 +29,7 @@ struct Step {
 };
 
 // Why a trial ends although no call under test has failed.
-enum class Stop { wrong_result, unsupported, unsafe, own_failure };
+enum class Stop { no_algorithm, wrong_result, unsupported, unsafe, own_failure };
 
 struct Params : std::map<std::string, std::string> {
   long long integer(const char* name) const { return std::strtoll(at(name).c_str(), nullptr, 10); }

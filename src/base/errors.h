@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace suite {
@@ -20,6 +21,12 @@ class Error : public std::runtime_error {
 
  private:
   ExitStatus status_;
+};
+
+// The GPU may be in a bad state, so nothing more may run on it.
+class RunStopped : public Error {
+ public:
+  explicit RunStopped(const std::string& why) : Error(kBrokenExpectation, "run stopped: {}", why) {}
 };
 
 }  // namespace suite

@@ -1,30 +1,25 @@
 // Looks at the GPUs for the parent. While it lives they stay initialised, which spares every trial a second or more
 // where persistence mode is off. It holds no context, and so next to no memory.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <filesystem>
-#include <span>
 
 #include "repro/support/settings.h"
 #include "src/base/text.h"
 #include "src/child/protocol.h"
 #include "src/cuda/driver.h"
 #include "src/cuda/mapped_files.h"
-#include "src/cuda/nvml.h"
 #include "src/results/status_names.h"
 
 namespace suite {
 namespace {
 
+using repro::Nvml;
+
 Text uuid_from(const char* symbol, CUdevice device) {
   CUuuid uuid{};
   if (call_driver<CUresult(CUuuid*, CUdevice)>(symbol, &uuid, device) != CUDA_SUCCESS) return {};
-  const auto hex = [&](size_t first, size_t count) {
-    return fmt::format("{:02x}",
-                       fmt::join(std::span(reinterpret_cast<const unsigned char*>(uuid.bytes) + first, count), ""));
-  };
-  return fmt::format("{}-{}-{}-{}-{}", hex(0, 4), hex(4, 2), hex(6, 2), hex(8, 2), hex(10, 6));
+  return repro::uuid_text(uuid.bytes);
 }
 
 // Drivers before 12.3 have no attribute for it, but a client finds the daemon by this pipe.
@@ -67,9 +62,9 @@ Gpu describe(int index) {
 
 std::optional<DriverInfo> describe_driver(const Nvml& nvml) {
   DriverInfo driver;
-  const std::string module = repro::trimmed(file_text("/sys/module/nvidia/version"));
-  driver.kernel = nvml.kernel_driver();
-  if (!driver.kernel && !module.empty()) driver.kernel = module;
+  for (const std::string& kernel : {repro::trimmed(file_text("/sys/module/nvidia/version")), nvml.kernel_driver()}) {
+    if (!kernel.empty()) driver.kernel = kernel;
+  }
   int version = 0;
   if (SUITE_DRIVER_CALL(cuDriverGetVersion, &version) == CUDA_SUCCESS && version > 0)
     driver.cuda = cuda_version_text(version);
@@ -109,7 +104,7 @@ int monitor_main() {
   for (FILE* questions = fdopen(kChannel, "r"); std::fgets(line.data(), line.size(), questions) != nullptr;) {
     const std::string uuid = repro::trimmed(line.data());
     Usage usage;
-    usage.used = nvml.used_memory(uuid);
+    if (const long long used = nvml.used_memory(uuid); used >= 0) usage.used = used;
     usage.display = nvml.drives_display(uuid);
     send_event("usage", usage);
   }

@@ -1,6 +1,7 @@
 // What children tell the parent: one JSON object a line, whose only key names the event.
 #pragma once
 
+#include "repro/support/gpu_use.h"
 #include "src/base/child.h"
 #include "src/results/record.h"
 
@@ -38,8 +39,8 @@ struct Survey {
 };
 
 struct Usage {
-  Bytes used;                           // by others
-  std::uint64_t idle_limit = 32 << 20;  // less than any CUDA context, and more than an idle GPU shows
+  Bytes used;  // by others
+  std::uint64_t idle_limit = repro::kIdleMemory;
   bool display = false;
 
   bool memory_in_use() const { return !used || *used > idle_limit; }
@@ -49,11 +50,11 @@ struct Usage {
 struct Ending {
   bool ok = false, memory_came_back = false, simulated = false;
   std::vector<MappedFile> files;
-  Text module_loading, kernel_image;
+  Text driver_module_loading, kernel_image;
 
   static void fields(auto& self, auto visit) {
     SUITE_FIELD(ok), SUITE_FIELD(memory_came_back), SUITE_FIELD(simulated), SUITE_FIELD(files),
-        SUITE_FIELD(module_loading), SUITE_FIELD(kernel_image);
+        SUITE_FIELD(driver_module_loading), SUITE_FIELD(kernel_image);
   }
 };
 

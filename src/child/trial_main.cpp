@@ -50,6 +50,7 @@ class ReportedTrial : public repro::Trial {
 
   void on_stop(repro::Stop reason, const std::string& why) override {
     switch (reason) {
+      case repro::Stop::no_algorithm: return send_stop(outcome::kFailed, {}, why);
       case repro::Stop::wrong_result: return send_stop(outcome::kWrongResult, {}, why);
       case repro::Stop::unsupported: return send_stop(outcome::kSkipped, skip::kUnsupported, why);
       case repro::Stop::unsafe: return send_stop(outcome::kSkipped, skip::kUnsafe, why);
@@ -89,7 +90,7 @@ void load(const std::array<std::string, 3>& files) {
   };
 }
 
-Text module_loading() {
+Text driver_module_loading() {
   CUmoduleLoadingMode mode{};
   if (mapped_files("libcuda.so").empty() || SUITE_DRIVER_CALL(cuModuleGetLoadingMode, &mode) != CUDA_SUCCESS) return {};
   return mode == CU_MODULE_LAZY_LOADING ? "lazy" : "eager";
@@ -117,7 +118,7 @@ Ending run_case(const std::vector<std::string>& words) {
   ending.memory_came_back =
       trial.holder != nullptr &&
       (trial.holder->free_at_release > trial.free_after_filling + repro::kGranule || (other && other->lost));
-  ending.module_loading = module_loading();
+  ending.driver_module_loading = driver_module_loading();
   if (loaded_kernel_image() != nullptr) ending.kernel_image = loaded_kernel_image();
   return ending;
 }

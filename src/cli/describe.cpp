@@ -18,7 +18,10 @@ int describe_command(const Request& request) {
     record.env = target.machine->env();
     redactor.apply(record);
     Json gpu;
-    if (target.gpu != nullptr) gpu = {{"name", target.gpu->info.name}, {"memory", target.gpu->info.memory}};
+    if (target.gpu != nullptr)
+      gpu = {{"name", target.gpu->info.name},
+             {"memory", target.gpu->info.memory},
+             {"pageable_memory_access", target.gpu->info.pageable_memory_access}};
     has_gpu = has_gpu || target.gpu != nullptr;
     const Json line = {{"gpu", gpu},
                        {"driver", record.driver},

@@ -20,9 +20,13 @@ void add_list(CLI::App& command, const char* name, std::vector<std::string>& val
 void add_seconds(CLI::App& command, const char* name, Seconds& time, const char* about) {
   command
       .add_option_function<double>(
-          name, [&time](double value) { time = Seconds(value); }, fmt::format("{} (default {:g})", about, time.count()))
-      ->type_name("SECONDS")
-      ->check(CLI::Range(0.01, 1e6).description(""));
+          name,
+          [&time, name](double value) {
+            if (!(value >= 0.01 && value <= 1e6)) throw CLI::ValidationError(name, "takes 0.01 to 1000000 seconds");
+            time = Seconds(value);
+          },
+          fmt::format("{} (default {:g})", about, time.count()))
+      ->type_name("SECONDS");
 }
 
 void add_matrix_options(CLI::App& command, Request& request) {
@@ -59,6 +63,9 @@ void add_run_options(CLI::App& run, Request& request) {
   run.add_flag("--check", request.check, "Exit 1 if a control fails, numbers are wrong or a measurement breaks");
   run.add_flag("--require-gpu", request.require_gpu,
                "Exit 1 if something is skipped because the GPU is missing or in use");
+  run.add_option("--stop-file", request.stop_file,
+                 "Shared by a series of runs: one that must stop writes it, and later ones do not start")
+      ->type_name("FILE");
   add_seconds(run, "--timeout", request.limits.timeout, "Limit for one trial");
   add_seconds(run, "--grace", request.limits.grace, "Limit for a dead trial to vanish and give its memory back");
   run.add_flag("--quiet", request.quiet, "Print no progress and no table");
@@ -134,7 +141,7 @@ int main(int argc, char** argv) {
       throw suite::Error(suite::kBadInput, "cannot write the output: {}", std::strerror(errno));
     return status;
   } catch (const suite::Interrupted& interrupt) {
-    suite::notice("interrupted; every finished record is saved");
+    suite::notice("interrupted");
     std::signal(interrupt.signal, SIG_DFL);
     std::raise(interrupt.signal);
     return 128 + interrupt.signal;

@@ -1,5 +1,7 @@
 #include <fmt/chrono.h>
 
+#include <fstream>
+
 #include "src/base/text.h"
 #include "src/cli/commands.h"
 #include "src/reports/verdict_table.h"
@@ -14,10 +16,7 @@ namespace {
 // Where standard error is a log, a run this short stays quiet.
 constexpr Seconds kQuietStart(2);
 
-}  // namespace
-
-int run_command(const Request& request) {
-  const Plan plan = make_plan(request);
+int run_plan(const Request& request, const Plan& plan) {
   const Matrix matrix(plan, request.limits);
   const std::string out = request.out.empty()
                               ? fmt::format("cublas-repro-{:%Y%m%d-%H%M%S}.jsonl", fmt::gmtime(std::time(nullptr)))
@@ -57,6 +56,20 @@ int run_command(const Request& request) {
   }
   print_table();
   return judgement.conclude();
+}
+
+}  // namespace
+
+int run_command(const Request& request) {
+  const Plan plan = make_plan(request);
+  const std::string earlier_stop = file_text(request.stop_file);
+  if (!earlier_stop.empty()) throw Error(kBrokenExpectation, "not started, because of an earlier {}", earlier_stop);
+  try {
+    return run_plan(request, plan);
+  } catch (const RunStopped& stop) {
+    std::ofstream(request.stop_file) << stop.what();
+    throw;
+  }
 }
 
 }  // namespace suite

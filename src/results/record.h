@@ -123,7 +123,7 @@ struct Record {
   std::optional<DriverInfo> driver;
   std::optional<GpuInfo> gpu;
   std::map<std::string, std::string> set, env, environment;
-  Text module_loading, kernel_image, label;
+  Text driver_module_loading, kernel_image, label;
   std::string suite, system, time;
   double seconds = 0;
   std::vector<Step> steps;
@@ -136,7 +136,7 @@ struct Record {
     SUITE_FIELD(outcome), SUITE_FIELD(message), SUITE_FIELD(skip), SUITE_FIELD(verdict), SUITE_FIELD(failure);
     SUITE_FIELD(expected), SUITE_FIELD(control), SUITE_FIELD(fault), SUITE_FIELD(headroom), SUITE_FIELD(disturbed);
     SUITE_FIELD(forced), SUITE_FIELD(simulated), SUITE_FIELD(toolkit), SUITE_FIELD(driver), SUITE_FIELD(gpu);
-    SUITE_FIELD(set), SUITE_FIELD(env), SUITE_FIELD(environment), SUITE_FIELD(module_loading);
+    SUITE_FIELD(set), SUITE_FIELD(env), SUITE_FIELD(environment), SUITE_FIELD(driver_module_loading);
     SUITE_FIELD(kernel_image), SUITE_FIELD(label), SUITE_FIELD(suite), SUITE_FIELD(system), SUITE_FIELD(time);
     SUITE_FIELD(seconds), SUITE_FIELD(steps), SUITE_FIELD(checks), SUITE_FIELD(output);
   }

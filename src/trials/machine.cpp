@@ -1,8 +1,5 @@
 #include "src/trials/machine.h"
 
-#include <sys/socket.h>
-#include <sys/un.h>
-
 #include <cstring>
 
 #include "repro/support/ballast.h"
@@ -40,8 +37,10 @@ Environment Machine::environment(const Environment& defaults, const Gpu* gpu) co
 Usage Machine::usage(const Gpu& gpu) {
   monitor_.ask(gpu.uuid);
   const auto line = monitor_.read_line();
-  if (!line) throw Error(kBrokenExpectation, "run stopped: the driver no longer answers about GPU {}", gpu.info.index);
+  if (!line) throw RunStopped(fmt::format("the driver no longer answers about GPU {}", gpu.info.index));
   auto usage = Json::parse(*line).at("usage").get<Usage>();
+  // An idle MIG slice shows about 1 MiB for each GiB that it has.
+  if (gpu.info.mig) usage.idle_limit += gpu.info.memory / 1024;
   if (usage.used) return usage;
 
   Child probe({kProbeCommand}, environment({}, &gpu), limits_);
@@ -54,19 +53,18 @@ Usage Machine::usage(const Gpu& gpu) {
 
 bool Machine::settles_at(const Gpu& gpu, const Usage& baseline) {
   if (!baseline.used) return true;
-  for (const Deadline deadline = Clock::now() + limits_.grace;; pause_for(Seconds(0.002))) {
+  // Other work may take memory and keep it, so a long wait would mostly be for nothing.
+  const Seconds patience = baseline.memory_in_use() ? limits_.grace / 10 : limits_.grace;
+  for (const Deadline deadline = Clock::now() + patience;; pause_for(Seconds(0.002))) {
     const Bytes used = usage(gpu).used;
     if (used && *used < *baseline.used + repro::kGranule) return *used + repro::kGranule > *baseline.used;
     if (Clock::now() > deadline) return false;
   }
 }
 
-// An abstract socket's name is a lock that all users share, that needs no file, and that dies with its holder.
 Descriptor take_turn(const Gpu& gpu) {
-  Descriptor lock(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  sockaddr_un address{AF_UNIX, {}};
-  ("cublas-repro/" + gpu.uuid).copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  for (bool told = false; bind(lock.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0; told = true) {
+  Descriptor lock(repro::new_turn_lock());
+  for (bool told = false; !repro::try_take_turn(lock.get(), gpu.uuid); told = true) {
     if (errno != EADDRINUSE)
       throw Error(kBrokenExpectation, "cannot lock GPU {}: {}", gpu.info.index, std::strerror(errno));
     if (!told) notice(fmt::format("waiting for another run on GPU {}", gpu.info.index));
@@ -76,8 +74,7 @@ Descriptor take_turn(const Gpu& gpu) {
 }
 
 void stop_or_give_up(Child& child) {
-  if (!child.stop())
-    throw Error(kBrokenExpectation, "run stopped: a child process cannot be killed, so the GPU may be hung");
+  if (!child.stop()) throw RunStopped("a child process cannot be killed, so the GPU may be hung");
 }
 
 }  // namespace suite

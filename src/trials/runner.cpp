@@ -77,13 +77,14 @@ Record Runner::measure(const Job& job, std::optional<size_t> headroom, const Rec
     const Environment environment = target_.machine->environment(variant_environment(*job.variant), target_.gpu);
     std::exception_ptr stop;
     if (!run_trial(record, job.params, toolkit, environment, request_.limits)) {
-      stop = std::make_exception_ptr(
-          Error(kBrokenExpectation, "run stopped: a trial's process cannot be killed, so the GPU may be hung"));
+      stop = std::make_exception_ptr(RunStopped("a trial's process cannot be killed, so the GPU may be hung"));
     } else if (target_.gpu != nullptr && (hazardous || !before.memory_in_use())) {
       // Under other work the baseline moves anyway, and a harmless trial does not depend on it.
       try {
         const bool settled = target_.machine->settles_at(*target_.gpu, before);
         record.disturbed = record.disturbed || (headroom && !settled);
+        if (record.fault && !settled && !before.memory_in_use() && usage().memory_in_use())
+          throw RunStopped("device memory did not come back after a fault");
       } catch (...) {
         stop = std::current_exception();  // the trial has finished, so its record is saved first
       }
@@ -106,9 +107,8 @@ const Record& Runner::control_for(const Job& job) {
 void Runner::check_health_after_fault(const Job& job) {
   const Record after = measure(control_job(job), {}, nullptr, false);
   if (after.outcome == outcome::kOk || after.skip == skip::kGpuInUse) return;
-  throw Error(kBrokenExpectation,
-              "run stopped: the control fails after the fault of {}/{} ({}). The GPU may need attention",
-              job.definition->name, job.variant->name, after.message.value_or(after.outcome));
+  throw RunStopped(fmt::format("the control fails after the fault of {}/{} ({}). The GPU may need attention",
+                               job.definition->name, job.variant->name, after.message.value_or(after.outcome)));
 }
 
 void Runner::run(const Job& job) {

@@ -38,6 +38,8 @@ std::optional<Ending> apply_event(const Json& event, Record& record) {
     record.checks.push_back(value.get<Check>());
   } else if (name == "stop") {
     value.get_to(record);
+    if (record.outcome == outcome::kFailed)
+      record.failure = {record.steps.back().call, record.steps.back().status, record.steps.back().phase};
   } else if (name == "runtime") {
     record.toolkit.runtime = value.get<std::string>();
   } else if (name == "end") {
@@ -124,7 +126,7 @@ bool run_trial(Record& record, const std::map<std::string, std::string>& params,
     record.toolkit.files = ending->files;
     record.simulated = record.simulated || ending->simulated;
     record.disturbed = ending->memory_came_back;
-    record.module_loading = ending->module_loading;
+    record.driver_module_loading = ending->driver_module_loading;
     record.kernel_image = ending->kernel_image;
   }
 

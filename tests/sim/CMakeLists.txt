@@ -1,7 +1,4 @@
 # The stand-ins are never installed, and never sanitized: they switch stacks, and protect memory themselves.
-find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
-find_library(OPENBLAS_LIBRARY openblas REQUIRED)
-
 function(stand_in target name version)
   add_library(${target} SHARED ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}

@@ -20,7 +20,8 @@ long calls_until_seen = 0;
 std::string uuid_of(int gpu) {
   const size_t hash = std::hash<std::string>()(path_of(""));
   char text[64];
-  std::snprintf(text, sizeof text, "GPU-%08zx-5151-5151-%04x-%012zx", hash >> 32, gpu, hash & 0xFFFFFFFF);
+  std::snprintf(text, sizeof text, "%s-%08zx-5151-5151-%04x-%012zx", setting("mig") != 0 ? "MIG" : "GPU", hash >> 32,
+                gpu, hash & 0xFFFFFFFF);
   return text;
 }
 

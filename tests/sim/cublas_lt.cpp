@@ -71,7 +71,7 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t /*handle*/, cubla
   sim::log("cublasLtMatmulAlgoGetHeuristic %d workspace %zu", wanted,
            of(preference)[CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES]);
   results[0].algo.data[0] = 42;
-  *found = 1;
+  *found = sim::script_for("cublasLtMatmulAlgoGetHeuristic").wrong ? 0 : 1;
   return CUBLAS_STATUS_SUCCESS;
 }
 

@@ -49,10 +49,16 @@ CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice /*device*/) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
   std::string digits = sim::uuid_of(device).substr(4);
   std::erase(digits, '-');
   for (size_t i = 0; i < 16; ++i) uuid->bytes[i] = static_cast<char>(std::stoi(digits.substr(2 * i, 2), nullptr, 16));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  cuDeviceGetUuid_v2(uuid, device);
+  if (sim::setting("mig") != 0) uuid->bytes[4] = 0;  // the whole GPU's
   return CUDA_SUCCESS;
 }
 

@@ -38,7 +38,8 @@ Place scheduler;
 const std::function<void()>* body = nullptr;
 bool block_has_barriers = false, asserted = false;
 
-[[noreturn, gnu::noinline]] void jump(Place to) { __builtin_longjmp(to, 1); }
+// Called through a volatile pointer: the optimiser must not assume that it knows what happens before a jump comes back.
+void (*volatile jump)(Place) = [](Place to) { __builtin_longjmp(to, 1); };
 
 [[gnu::noinline]] void yield(Fiber& fiber) {
   if (__builtin_setjmp(fiber.place) == 0) jump(scheduler);
@@ -52,7 +53,7 @@ void fiber_main() {
   }
 }
 
-[[noreturn, gnu::noinline]] void enter(Fiber& fiber) {
+[[gnu::noinline]] void enter(Fiber& fiber) {
   if (fiber.started) jump(fiber.place);
   fiber.started = true;
   static ucontext_t context;
@@ -60,7 +61,6 @@ void fiber_main() {
   context.uc_stack = {fiber.stack, 0, kStack};
   makecontext(&context, fiber_main, 0);
   setcontext(&context);
-  std::abort();
 }
 
 [[gnu::noinline]] void resume(unsigned thread) {
@@ -123,6 +123,7 @@ extern "C" void sim_assert_fail(const char* assertion, const char* file, unsigne
   asserted = true;
   sim::raise_fault(sim::kAssert);
   jump(scheduler);
+  std::abort();
 }
 
 namespace sim {

@@ -67,6 +67,11 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
       cuDeviceGetAttribute(value, static_cast<CUdevice_attribute>(attribute), sim::visible_gpus().at(device)));
 }
 
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  const int status = sim::initialise();
+  return result(status != 0 ? status : cuDeviceGetUuid_v2(&properties->uuid, sim::visible_gpus().at(device)));
+}
+
 cudaError_t cudaDeviceSynchronize() {
   return blocking("cudaDeviceSynchronize", [] { return 0; });
 }
