@@ -1,20 +1,36 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 set(sim_folder "${PROJECT_BINARY_DIR}/sim")
 add_subdirectory(sim)
 
-find_package(rapidcheck CONFIG REQUIRED)
+# Calls each forwarded function with marked arguments, for a real cuBLAS to log.
+add_executable(forwarding-witness forwarding_witness.cpp)
+target_link_libraries(forwarding-witness PRIVATE forwarding)
+
+# Standalone programs on the simulated device, for the pressure and the refusals that a real one would need a GPU for.
+foreach(name create mlp_backward)
+  set_source_files_properties(../repro/${name}.cu PROPERTIES LANGUAGE CXX)
+  add_executable(standalone-${name} ../repro/${name}.cu)
+  set_target_properties(standalone-${name} PROPERTIES CXX_STANDARD 14)
+  target_link_libraries(standalone-${name} PRIVATE project_flags sim_cublas sim_runtime Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 add_executable(suite-tests ${test_sources})
-target_link_libraries(suite-tests PRIVATE project_headers GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck)
+target_link_libraries(suite-tests PRIVATE project_headers GTest::gmock_main nlohmann_json::nlohmann_json rapidcheck Threads::Threads)
 # They only start programs and read what those print, so optimising them would just slow the build.
 target_compile_options(suite-tests PRIVATE -O0)
 target_compile_definitions(suite-tests PRIVATE
   PROGRAM="$<TARGET_FILE:cublas-repro>" SIM_LIBRARIES="${sim_folder}"
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" NVCC="${CUDAToolkit_NVCC_EXECUTABLE}")
-set_target_properties(suite-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
-add_dependencies(suite-tests cublas-repro sim)
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" CTEST="${CMAKE_CTEST_COMMAND}")
+add_dependencies(suite-tests cublas-repro sim forwarding-witness standalone-create standalone-mlp_backward)
 
 # Suites named Real* need the toolkits that scripts/test fetches.
 include(GoogleTest)
 gtest_discover_tests(suite-tests DISCOVERY_MODE PRE_TEST TEST_FILTER "-Real*" PROPERTIES LABELS own TIMEOUT 600)
 gtest_discover_tests(suite-tests DISCOVERY_MODE PRE_TEST TEST_FILTER "Real*" PROPERTIES LABELS real TIMEOUT 600)
+
+foreach(source ${case_sources})
+  cmake_path(GET source STEM name)
+  add_test(NAME Nvcc.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-standalone" "${CUDAToolkit_NVCC_EXECUTABLE}" repro/${name}.cu)
+  set_tests_properties(Nvcc.${name} PROPERTIES LABELS nvcc)
+endforeach()

@@ -174,6 +174,16 @@ TEST_F(Cases, ToleranceFollowsTheMathMode) {
   set("always_tf32", "1");
   EXPECT_THAT(field(measure("gemm --set dtype=fp32"), "/outcome"), ElementsAre("wrong-result"));
   EXPECT_THAT(field(measure("gemm --set dtype=tf32"), "/outcome"), ElementsAre("ok"));
+  EXPECT_THAT(field(measure("gemm mlp-backward/control --env NVIDIA_TF32_OVERRIDE=1"), "/outcome"),
+              ElementsAre("ok", "ok"));
+}
+
+TEST_F(Cases, AnEmptyHeuristicIsAFailureWithItsTrueStatus) {
+  set("on.cublasLtMatmulAlgoGetHeuristic", "wrong");
+  const Json record = measure("linear-forward/control --set pytorch=2.x").at(0);
+  EXPECT_EQ(record["outcome"], "failed");
+  EXPECT_EQ(record["failure"]["status"], "CUBLAS_STATUS_SUCCESS");
+  EXPECT_THAT(record["message"], HasSubstr("found no algorithm"));
 }
 
 TEST_F(Cases, TheReportsLateralShapesAreCheckedBySampling) {
