@@ -16,10 +16,11 @@ struct Window {
   int channels, height, width, kernel_h, kernel_w, stride_h, stride_w, pad_h, pad_w, out_h, out_w;
 };
 
-#define REPRO_KERNELS(X)                                                                                             \
-  X(fill_value)                                                                                                      \
-  X(broadcast_bias) X(relu) X(relu_backward) X(multiply) X(complement) X(bce_log) X(bce_log_backward) X(channel_sum) \
-      X(mean_of_sum) X(batch_norm) X(log_softmax) X(nll_loss) X(cross_entropy_backward) X(im2col) X(col2im)
+// clang-format off
+#define REPRO_KERNELS(X) \
+  X(fill_value) X(broadcast_bias) X(relu) X(relu_backward) X(multiply) X(complement) X(im2col) X(col2im) X(bce_log) \
+  X(bce_log_backward) X(channel_sum) X(mean_of_sum) X(batch_norm) X(log_softmax) X(nll_loss) X(cross_entropy_backward)
+// clang-format on
 
 extern "C" {
 

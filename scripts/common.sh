@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share. Source it; do not run it.
 
+# shellcheck disable=SC2034 # the scripts that source this use it
 cache=${CUBLAS_REPRO_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/cublas-repro}
 
 say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }

@@ -20,7 +20,7 @@ target_link_libraries(suite-tests PRIVATE project_headers GTest::gmock_main nloh
 # They only start programs and read what those print, so optimising them would just slow the build.
 target_compile_options(suite-tests PRIVATE -O0)
 target_compile_definitions(suite-tests PRIVATE
-  PROGRAM="$<TARGET_FILE:cublas-repro>" SIM_LIBRARIES="${sim_folder}"
+  PROGRAM="$<TARGET_FILE:cublas-repro>" SIM_LIBRARIES="${sim_folder}" SANITIZED=$<BOOL:${REPRO_SANITIZE}>
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" CTEST="${CMAKE_CTEST_COMMAND}")
 add_dependencies(suite-tests cublas-repro sim forwarding-witness standalone-create standalone-mlp_backward)
 

@@ -109,5 +109,15 @@ TEST_F(Pressure, VariablesThatChangeCudaAreRecordedAndNoOthers) {
                                          {"MINE", "1"}}));
 }
 
+#if SANITIZED
+TEST_F(Pressure, ASanitizerBuildMeasuresNoRealGpu) {
+  // Without their marker the stand-ins pass for real libraries.
+  fs::copy(SIM_LIBRARIES, folder / "real", fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  execute({"sed", "-i", "s/cublas_repro_simulated/cublas_repro_disguised/g", "real/libcuda.so.1"});
+  EXPECT_EQ(tool({"run", "create", "--toolkit", "real", "--driver", "real", "--out", out}).status, 77);
+  EXPECT_THAT(field(take_records(), "/message"), ElementsAre(HasSubstr("sanitizer build")));
+}
+#endif
+
 }  // namespace
 }  // namespace test
