@@ -30,7 +30,7 @@ install_once() {
     [ ! -e "$folder/.complete" ] || exit 0
     rm -rf "$folder"
     say "installing into $folder"
-    "$@" >&2 9>&- || { rm -rf "$folder"; exit 2; }
+    "$@" >&2 9>&- || { rm -rf "$folder"; die "could not install ${folder##*/}; check the version and the network"; }
     touch "$folder/.complete"
   ) 9>"${folder%/*}/.${folder##*/}.lock"
 }

@@ -69,6 +69,18 @@ TEST_F(Summary, TextFromARecordCannotDriveTheTerminal) {
   EXPECT_THAT(summarise(record.dump()).out, testing::AllOf(HasSubstr("\\x1b[2J\\x9b"), Not(HasSubstr("\x1b"))));
 }
 
+TEST_F(Summary, AnUpgradeStartsANewTableButALoadFailureDoesNot) {
+  Json record = Json::parse(lines[0]);
+  std::string content;
+  for (const char* build : {"aa", "", "bb"}) {
+    record["toolkit"]["files"] = Json::array();
+    if (*build != '\0')
+      record["toolkit"]["files"].push_back({{"path", record["toolkit"]["path"]}, {"build_id", build}});
+    content += record.dump() + "\n";
+  }
+  EXPECT_THAT(lines_of(summarise(content).out), Contains(HasSubstr("FAILING CALL")).Times(2));
+}
+
 using Results = ProgramTest;
 
 TEST_F(Results, AllOpenAndNoneIsSimulated) {

@@ -45,8 +45,8 @@ void add_run_options(CLI::App& run, Request& request) {
   add_list(run, "--headroom", request.headrooms, "SIZE",
            "Memory to leave free, such as 64MiB (default: each report's ladder)");
   run.add_option("--holder", request.holder, "Who holds the rest (default self)")
-      ->type_name("")
-      ->check(CLI::IsMember({"self", "process"}));
+      ->type_name("self|process")
+      ->check(CLI::IsMember({"self", "process"}).description(""));
   run.add_option_function<int>(
          "--repeat", [&](int count) { request.repeat = count; }, "Trials of each (default 1; a fault 3, and at most 5)")
       ->type_name("N")

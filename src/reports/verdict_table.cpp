@@ -31,11 +31,9 @@ std::string place_text(const Record& record) {
   return text;
 }
 
-// One path can hold another build after an upgrade, so the build id divides sections where there is one.
-std::string section_key(const Record& record) {
+Text cublas_build(const Record& record) {
   const auto file = std::ranges::find(record.toolkit.files, record.toolkit.path, &MappedFile::path);
-  const std::string build = file == record.toolkit.files.end() ? "" : file->build_id.value_or("");
-  return fmt::format("{}\n{}\n{}", place_text(record), record.simulated, build);
+  return file == record.toolkit.files.end() ? Text() : file->build_id;
 }
 
 std::string headroom_text(const Record& record) {
@@ -70,7 +68,11 @@ std::string progress_text(const Record& record) {
 }
 
 void VerdictTable::add(const Record& record) {
-  Section& section = sections_[section_key(record)];
+  // One path can hold another build after an upgrade. A record whose library did not load stays with the last one.
+  const std::string place = fmt::format("{}\n{}\n", place_text(record), record.simulated);
+  std::string& build = last_builds_[place];
+  build = cublas_build(record).value_or(build);
+  Section& section = sections_[place + build];
   if (section.heading.empty()) section.heading = setting_text(record);
   const auto add_note = [&](const std::string& text) {
     const std::string subject = record.case_name + "/" + record.variant;

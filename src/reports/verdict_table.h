@@ -55,6 +55,7 @@ class VerdictTable {
   };
 
   Ordered<Section> sections_;
+  std::map<std::string, std::string> last_builds_;
 };
 
 }  // namespace suite
