@@ -94,11 +94,19 @@ Text runtime_from_name(const fs::path& file) {
   return std::ranges::count(version, '.') == 2 ? Text(version.substr(0, version.rfind('.'))) : Text();
 }
 
+// Reading package metadata takes a good part of a short trial's time, so it is done once for each pair.
+Text known_mismatch(const Toolkit& toolkit) {
+  static std::map<std::pair<fs::path, fs::path>, Text> known;
+  const auto [entry, is_new] = known.try_emplace({toolkit.cublas, toolkit.lt});
+  if (is_new) entry->second = mismatch(toolkit);
+  return entry->second;
+}
+
 }  // namespace
 
 bool run_trial(Record& record, const std::map<std::string, std::string>& params, const Toolkit& toolkit,
                const Environment& environment, const ChildLimits& limits) {
-  record.toolkit = {{}, runtime_from_name(toolkit.runtime), toolkit.cublas, {}, {}};
+  record.toolkit = {{}, runtime_from_name(toolkit.runtime), toolkit.cublas, known_mismatch(toolkit), {}};
   if (!toolkit.missing().empty()) {
     record.outcome = outcome::kLoadFailed;
     record.message = toolkit.missing();
@@ -113,7 +121,7 @@ bool run_trial(Record& record, const std::map<std::string, std::string>& params,
 
   const auto start = Clock::now();
   Child child(words, environment, limits);
-  record.toolkit.mismatch = mismatch(toolkit);  // while the child is loading
+
   std::optional<Ending> ending;
   while (const auto line = child.read_line()) {
     const Json event = Json::parse(*line, nullptr, false);
