@@ -21,10 +21,8 @@ class Safety : public SimTest {
 };
 
 TEST_F(Safety, NoCaseUsesManagedMemory) {
-  EXPECT_EQ(
-      execute({"grep", "-rlE", "Managed|__managed__", SOURCE_DIR "/repro", SOURCE_DIR "/kernels", SOURCE_DIR "/src"})
-          .status,
-      1);
+  const fs::path top = SOURCE_DIR;
+  EXPECT_EQ(execute({"grep", "-rlE", "Managed|__managed__", top / "repro", top / "kernels", top / "src"}).status, 1);
 }
 
 TEST_F(Safety, AHostPointerNeverMeetsPressureEvenWithForce) {

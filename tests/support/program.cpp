@@ -86,7 +86,7 @@ ProgramTest::~ProgramTest() { fs::remove_all(folder); }
 
 Process ProgramTest::start(const Words& command) {
   const std::string stem = folder / ("printed-" + std::to_string(++started_));
-  const Process process{fork(), stem + ".out", stem + ".err"};
+  Process process{fork(), stem + ".out", stem + ".err"};
   if (process.pid != 0) return process;
   dup2(open(process.out.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666), STDOUT_FILENO);
   dup2(open(process.err.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666), STDERR_FILENO);
