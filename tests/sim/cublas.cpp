@@ -1,6 +1,7 @@
 // The stand-in libcublas.
 #include <cblas.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "tests/sim/device.h"
@@ -41,7 +42,9 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
   library_loaded = library_loaded || sim::take_memory(sim::visible_gpus().front(), 30 * sim::kMiB);
   if (!library_loaded) return CUBLAS_STATUS_NOT_INITIALIZED;
   if (!sim::take_memory(sim::visible_gpus().front(), 10 * sim::kMiB)) return CUBLAS_STATUS_ALLOC_FAILED;
-  *handle = new cublasContext;
+  static std::array<cublasContext, 8> handles;  // the cases, like PyTorch, never destroy one
+  static size_t created = 0;
+  *handle = &handles.at(created++);
   return CUBLAS_STATUS_SUCCESS;
 }
 
