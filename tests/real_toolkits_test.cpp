@@ -114,6 +114,7 @@ TEST_P(RealToolkit, ItsLoggerSeesEveryForwardedArgumentInItsPlace) {
                       {"CUBLAS_LOGDEST_DBG", folder / "log"},
                       {"CUBLASLT_LOG_LEVEL", "5"},
                       {"CUBLASLT_LOG_FILE", folder / "lt-log"}});
+  environment["ASAN_OPTIONS"] += ":detect_leaks=0";  // cuBLAS 11.11 leaks one block as it loads
   const Result result = execute(command);
   ASSERT_EQ(result.status, 0);
   const Words scalars = words_of(lines_of(result.out).at(0));
